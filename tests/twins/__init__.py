@@ -1,0 +1,1 @@
+"""Second opinions on the gantry kernel, which share no code with it."""
