@@ -1,0 +1,133 @@
+"""Times that may vary: a constant, or one of the distributions of the file format."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self, cast
+
+from pydantic import PlainSerializer, PlainValidator
+
+from cellwright.core.errors import InputError, fixed_word, suggest
+from cellwright.core.quantities import DURATION
+
+Shape = Literal["constant", "uniform", "triangular", "exponential", "erlang", "lognormal", "samples"]
+
+MAX_SAMPLES = 20_000
+MAX_ERLANG_PHASES = 1000
+MAX_LOGNORMAL_SPREAD = 100  # sd over mean
+
+_PARAMETERS = {
+    "uniform": ("low", "high"),
+    "triangular": ("low", "mode", "high"),
+    "exponential": ("mean",),
+    "erlang": ("mean", "k"),
+    "lognormal": ("mean", "sd"),
+    "samples": ("first", "second", "..."),
+}
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A time in seconds. `parameters` stand in the file's order."""
+
+    shape: Shape
+    parameters: tuple[float, ...]
+
+    @property
+    def mean(self) -> float:
+        if self.shape in ("erlang", "lognormal"):
+            return self.parameters[0]
+        return math.fsum(self.parameters) / len(self.parameters)
+
+    @property
+    def is_random(self) -> bool:
+        if self.shape in ("exponential", "erlang"):
+            return self.mean > 0
+        if self.shape == "lognormal":
+            return self.parameters[1] > 0
+        return min(self.parameters) < max(self.parameters)
+
+    def scaled(self, factor: float) -> Self:
+        """The same shape, with every draw `factor` times as long."""
+        times = 1 if self.shape == "erlang" else len(self.parameters)
+        return type(self)(
+            self.shape, (*(p * factor for p in self.parameters[:times]), *self.parameters[times:])
+        )
+
+    def as_written(self) -> float | dict[str, Any]:
+        """The form that a file gives it."""
+        if self.shape == "constant":
+            return self.parameters[0]
+        return {self.shape: self.parameters[0] if self.shape == "exponential" else list(self.parameters)}
+
+
+def read_time(value: object) -> Distribution:
+    if isinstance(value, Distribution):
+        value = value.as_written()
+    if not isinstance(value, Mapping | list | tuple):
+        return Distribution("constant", (DURATION.read(value),))
+    if not isinstance(value, Mapping) or len(value) != 1:
+        raise InputError(
+            "a time is one value or one distribution",
+            "Write it like 20 s or {uniform: [15 s, 25 s]}, with a point for decimals",
+            value=value,
+        )
+    ((key, given),) = value.items()
+    shape = fixed_word(key)
+    if shape not in _PARAMETERS:
+        raise InputError("unknown distribution", suggest(key, _PARAMETERS), value=key)
+    parameters = _read_parameters(shape, given)
+    if fault := _fault(shape, parameters):
+        raise InputError(fault, f"Write it as {_form(shape)}", value=value)
+    return Distribution(cast(Shape, shape), parameters)
+
+
+def _form(shape: str) -> str:
+    names = _PARAMETERS[shape]
+    return f"{{{shape}: [{', '.join(names)}]}}" if names[1:] else f"{{{shape}: {names[0]}}}"
+
+
+def _read_parameters(shape: str, given: object) -> tuple[float, ...]:
+    is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    values = list(cast(Iterable[object], given)) if is_list else [given]
+    if shape == "samples":
+        if not 0 < len(values) <= MAX_SAMPLES:
+            raise InputError(f"there are {len(values):,} samples", f"Give from 1 to {MAX_SAMPLES:,}")
+    elif len(values) != (needed := len(_PARAMETERS[shape])):
+        raise InputError(
+            f"{shape} takes {needed} value{'s' * (needed > 1)}, not {len(values)}",
+            f"Write it as {_form(shape)}, with a point for decimals",
+            value=given,
+        )
+    parameters = []
+    for index, value in enumerate(values):
+        try:
+            parameters.append(
+                _read_phases(value) if (shape, index) == ("erlang", 1) else DURATION.read(value)
+            )
+        except InputError as error:
+            path = (shape, index) if is_list else (shape,)
+            raise InputError.of(problem.under(path) for problem in error.problems) from None
+    return tuple(parameters)
+
+
+def _read_phases(value: object) -> float:
+    whole = str(value).strip().removesuffix(".0")
+    if not (whole.isdecimal() and 1 <= float(whole) <= MAX_ERLANG_PHASES):
+        raise InputError(
+            f"k must be a whole number from 1 to {MAX_ERLANG_PHASES}",
+            f"Write it as {_form('erlang')}",
+            value=value,
+        )
+    return float(whole)
+
+
+def _fault(shape: str, parameters: tuple[float, ...]) -> str | None:
+    if shape in ("uniform", "triangular") and list(parameters) != sorted(parameters):
+        return "the values must go from low to high"
+    if shape == "lognormal" and parameters[1] > MAX_LOGNORMAL_SPREAD * parameters[0]:
+        return f"the standard deviation must be at most {MAX_LOGNORMAL_SPREAD} times the mean"
+    return None
+
+
+Time = Annotated[Distribution, PlainValidator(read_time), PlainSerializer(Distribution.as_written)]
