@@ -1,0 +1,51 @@
+"""Random streams that live in a run's state (SplitMix64), and draws of times."""
+
+import math
+
+import numpy as np
+
+from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.records import Line, Record, Shape
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+@jit
+def mix(seed: np.uint64, salt: np.uint64) -> np.uint64:
+    bits = seed + salt * _STEP
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@jit
+def uniform(stream: Record) -> float:
+    """Strictly between 0 and 1."""
+    stream.state += _STEP
+    return (float(mix(stream.state, np.uint64(0)) >> np.uint64(12)) + 0.5) * 2.0**-52
+
+
+@jit
+def draw(line: Line, time: Record, stream: Record) -> float:
+    shape, a, b, c = time.shape_code, float(time.a), float(time.b), float(time.c)
+    if shape == Shape.CONSTANT:
+        return a
+    u = uniform(stream)
+    if shape == Shape.UNIFORM:
+        return a + (b - a) * u
+    if shape == Shape.TRIANGULAR:
+        if u * (c - a) < b - a:
+            return a + math.sqrt(u * (c - a) * (b - a))
+        return c - math.sqrt((1.0 - u) * (c - a) * (c - b))
+    if shape == Shape.EXPONENTIAL:
+        return -a * math.log(u)
+    if shape == Shape.ERLANG:
+        total = math.log(u)
+        for _ in range(int(b) - 1):
+            total += math.log(uniform(stream))
+        return -a / b * total
+    if shape == Shape.LOGNORMAL:
+        variance = math.log1p((b / a) ** 2)
+        normal = math.sqrt(-2.0 * math.log(u)) * math.cos(2.0 * math.pi * uniform(stream))
+        return a * math.exp(math.sqrt(variance) * normal - variance / 2.0)
+    return float(line.samples[int(a) + int(u * b)])  # a is where the samples begin, b how many there are

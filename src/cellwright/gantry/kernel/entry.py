@@ -1,0 +1,63 @@
+"""The kernel's entry points. Each works on a batch of runs and releases the GIL."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from cellwright.gantry.kernel import features, loop
+from cellwright.gantry.kernel.chance import mix
+from cellwright.gantry.kernel.jit import cached, source_digest
+from cellwright.gantry.kernel.records import Progress, Records
+
+
+class Entry(NamedTuple):
+    begin: Callable[..., object]
+    advance: Callable[..., object]
+    describe: Callable[..., object]
+
+
+def _entry_points(digest: int) -> Entry:
+    # Each returns the digest only to close over it, which makes it part of the cache key.
+
+    @cached
+    def begin(
+        lines: Records, runs: Records, which: Records, seed: int, numbers: Records, warmup: float, end: float
+    ) -> int:
+        for index in range(len(which)):
+            own_seed = mix(mix(np.uint64(seed), np.uint64(1)), np.uint64(numbers[index]))
+            loop.begin(lines[0], runs[which[index]], own_seed, warmup, end)
+        return digest
+
+    @cached
+    def advance(
+        lines: Records, runs: Records, logs: Records, which: Records, rule: int, answers: Records, budget: int
+    ) -> int:
+        for index in range(len(which)):
+            loop.advance(lines[0], runs[which[index]], logs[which[index]], rule, answers[index], budget)
+        return digest
+
+    @cached
+    def describe(
+        lines: Records,
+        runs: Records,
+        which: Records,
+        context: Records,
+        rows: Records,
+        keys: Records,
+        mask: Records,
+        rewards: Records,
+    ) -> int:
+        line = lines[0]
+        for index in range(len(which)):
+            run = runs[which[index]]
+            gantry = run.asking if run.progress == Progress.ASKING else 0
+            features.describe_context(line, run.known, gantry, context[index])
+            features.describe_rows(line, run.known, gantry, rows[index], keys[index], mask[index])
+            rewards[index] = features.work_done(line, run.known, gantry)
+        return digest
+
+    return Entry(begin, advance, describe)
+
+
+begin, advance, describe = _entry_points(int(source_digest()[:15], 16))

@@ -1,0 +1,33 @@
+"""How the kernel is compiled and cached."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The kernel allocates nothing, so Numba's reference counting is pure cost.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def jit(function: Function) -> Function:
+    """Compile a function that the kernel calls."""
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def cached(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the machine code on disk where a folder allows it."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither the install folder nor the user's cache folder can be written
+        return jit(function)
+
+
+def source_digest() -> str:
+    """Numba notices a change only in an entry point's own file, unless the entry point closes over this."""
+    gantry = Path(__file__).parent.parent
+    sources = [*sorted(gantry.glob("kernel/*.py")), gantry / "layout.py", gantry / "model.py"]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

@@ -1,0 +1,124 @@
+"""Turns requests for stations into moves that keep the clearance.
+
+Destinations always stay a clearance apart, and a gantry starts behind a moving one only when it cannot catch
+up. A request that conflicts with no older one has right of way, and pushes idle neighbours aside. The oldest
+request always has it, so every request is served in the end.
+"""
+
+from cellwright.gantry.kernel import sets
+from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.motion import head_start
+from cellwright.gantry.kernel.records import NEVER, NONE, SAME_INSTANT_S, Activity, Known, Line
+from cellwright.gantry.layout import SAME_PLACE_M
+
+
+@jit
+def next_move(line: Line, known: Known) -> tuple[int, float, float]:
+    """The gantry, destination and start of the move that can start first; the start is NEVER if none can."""
+    best = (NONE, 0.0, NEVER)
+    requesters = known.held_up
+    while requesters:
+        requester = sets.first(requesters)
+        requesters = sets.rest(requesters)
+        target = line.stations[known.gantries[requester].request].position
+        way = 1 if target > known.gantries[requester].position else -1
+        if _yield_to_older(line, known, requester, -way) != target:
+            continue  # it will be pushed past its target
+        aim = _yield_to_older(line, known, requester, way)
+        farthest = _end_of_chain(line, known, requester, target, way) if aim == target else requester
+        for gantry in range(farthest, requester - way, -way):
+            if not _can_be_sent(line, known, gantry, requester):
+                continue
+            destination, start = _plan(line, known, gantry, aim + (gantry - requester) * line.clearance, way)
+            if start <= known.now + SAME_INSTANT_S:
+                return gantry, destination, known.now
+            if start < best[2]:
+                best = (gantry, destination, start)
+    return best
+
+
+@jit
+def claim(line: Line, known: Known, gantry: int) -> float:
+    """Where a gantry is, or wants to be."""
+    me = known.gantries[gantry]
+    return float(me.position if me.request == NONE else line.stations[me.request].position)
+
+
+@jit
+def intrusion(line: Line, known: Known, gantry: int, position: float) -> float:
+    """Metres by which standing at `position` would crowd a neighbour's place or claim; negative if not."""
+    depth = -NEVER
+    for way in (-1, 1):
+        other = gantry + way
+        if 0 <= other < line.gantry_count:
+            nearest = min(way * known.gantries[other].position, way * claim(line, known, other))
+            depth = max(depth, way * position + line.clearance - nearest)
+    return depth
+
+
+@jit
+def _yield_to_older(line: Line, known: Known, gantry: int, way: int) -> float:
+    """The gantry's target, held back as far as older requests on one side need."""
+    me = known.gantries[gantry]
+    aim: float = line.stations[me.request].position
+    other = gantry + way
+    while 0 <= other < line.gantry_count:
+        room = (other - gantry) * line.clearance
+        nearest = line.gantries[other].low if way > 0 else line.gantries[other].high
+        if way * (aim + room - nearest) <= 0.0:
+            break  # neither it nor any beyond it comes this far
+        rival = known.gantries[other]
+        if rival.request != NONE and rival.ticket < me.ticket:
+            limit = line.stations[rival.request].position - room
+            if way * (aim - limit) > SAME_PLACE_M:
+                aim = limit
+        other += way
+    return aim
+
+
+@jit
+def _end_of_chain(line: Line, known: Known, requester: int, target: float, way: int) -> int:
+    """The farthest gantry that must move for the requester to reach its target."""
+    last = requester
+    while 0 <= last + way < line.gantry_count:
+        needed = target + (last + way - requester) * line.clearance
+        if way * (needed - known.gantries[last + way].position) <= SAME_PLACE_M:
+            break
+        last += way
+    return last
+
+
+@jit
+def _can_be_sent(line: Line, known: Known, gantry: int, requester: int) -> bool:
+    me = known.gantries[gantry]
+    if me.activity != Activity.QUEUING:
+        return bool(me.activity == Activity.WAITING)
+    if gantry == requester:
+        return True
+    # One with right of way clears the rail by its own move.
+    target = line.stations[me.request].position
+    return bool(
+        _yield_to_older(line, known, gantry, 1) != target
+        or _yield_to_older(line, known, gantry, -1) != target
+    )
+
+
+@jit
+def _plan(line: Line, known: Known, gantry: int, aim: float, way: int) -> tuple[float, float]:
+    """How far towards `aim` the gantry ahead lets this one go, and from when."""
+    here, ahead = known.gantries[gantry].position, gantry + way
+    start = known.now
+    if 0 <= ahead < line.gantry_count:
+        leader = known.gantries[ahead]
+        limit = leader.position - way * line.clearance
+        if way * (aim - limit) > SAME_PLACE_M:
+            aim = limit
+        tail = way * (leader.origin - here) - line.clearance
+        length = way * (aim - here)
+        moves_away = leader.activity == Activity.MOVING and way * (leader.position - leader.origin) > 0.0
+        if moves_away and length > tail + SAME_PLACE_M:
+            drives = line.gantries
+            start = leader.started + head_start(
+                drives[gantry], length, drives[ahead], tail, way * (limit - here)
+            )
+    return aim, start if way * (aim - here) > SAME_PLACE_M else NEVER

@@ -1,0 +1,116 @@
+"""Simulates many runs of a line under a controller, on all cores."""
+
+import math
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TextIO
+
+import numba
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from cellwright.core.outcome import Horizon, Outcome
+from cellwright.core.process import BuiltIn, Controller
+from cellwright.gantry.kernel.records import Progress
+from cellwright.gantry.kernel.rules import Rule
+from cellwright.gantry.layout import Layout
+from cellwright.gantry.packing import pack
+from cellwright.gantry.process import GantryProcess
+from cellwright.gantry.runs import FEATURES, Runs
+from cellwright.gantry.trace import TraceRow, TraceWriter, trace_rows
+
+# Batches do not depend on the number of cores, so neither do results.
+RULE_BATCH = 8
+TRACED_BATCH = 16  # their logs are held in memory
+LARGEST_BATCH = 256
+DECISIONS_BETWEEN_REPORTS = 64
+
+_blas = ThreadpoolController()
+
+
+class GantrySimulator:
+    features = FEATURES
+
+    def __init__(self, layout: Layout, cycle: float) -> None:
+        self.layout = layout
+        self.lines = pack(layout, cycle)
+
+    def process(self, instances: int, seed: int) -> GantryProcess:
+        return GantryProcess(self.lines, instances, seed)
+
+    def simulate(
+        self,
+        controller: Controller,
+        runs: range,
+        seed: int,
+        horizon: Horizon,
+        report: Callable[[float], None] = lambda share: None,
+    ) -> Outcome:
+        halves = min(math.ceil(len(runs) / 2), LARGEST_BATCH)
+        batches = _split(runs, min(halves, RULE_BATCH) if isinstance(controller, BuiltIn) else halves)
+        shares = np.zeros(len(batches))
+        abandoned = threading.Event()
+
+        def play(index: int) -> Outcome:
+            def tell(share: float) -> None:
+                if abandoned.is_set():
+                    raise InterruptedError
+                shares[index] = share
+                report(float(shares.mean()))
+
+            return _outcome(self._play(controller, batches[index], seed, horizon, tell), horizon)
+
+        with _blas.limit(limits=1), ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+            try:
+                return Outcome.joined(list(pool.map(play, range(len(batches)))))
+            finally:
+                abandoned.set()  # after Ctrl-C or an error, the other threads must not run to their end
+
+    def write_trace(
+        self, controller: Controller, runs: range, seed: int, horizon: Horizon, file: TextIO
+    ) -> None:
+        writer = TraceWriter(file)
+        for batch in _split(runs, TRACED_BATCH):
+            played = self._play(controller, batch, seed, horizon, logged=True)
+            for index, run in enumerate(batch):
+                writer.write(run, trace_rows(self.layout, played.log(index)))
+
+    def trace(self, controller: Controller, run: int, seed: int, horizon: Horizon) -> list[TraceRow]:
+        played = self._play(controller, range(run, run + 1), seed, horizon, logged=True)
+        return list(trace_rows(self.layout, played.log(0)))
+
+    def _play(
+        self,
+        controller: Controller,
+        numbers: range,
+        seed: int,
+        horizon: Horizon,
+        tell: Callable[[float], None] = lambda share: None,
+        logged: bool = False,
+    ) -> Runs:
+        runs = Runs(self.lines, len(numbers), seed, logged=logged)
+        runs.on_pause = lambda: tell(float(runs.clock.mean() / horizon.end))
+        runs.begin(runs.everyone, np.array(numbers), horizon.warmup, horizon.end)
+        runs.on_pause()
+        if isinstance(controller, BuiltIn):
+            runs.advance(runs.everyone, Rule[controller.name.upper()])
+        else:
+            runs.advance(runs.everyone)
+            answered = 0
+            while len(asking := np.flatnonzero(runs.progress == Progress.ASKING.value)):
+                runs.answer(asking, controller.choose(runs.decisions(asking), FEATURES))
+                answered += 1
+                if answered % DECISIONS_BETWEEN_REPORTS == 0:
+                    runs.on_pause()
+        runs.on_pause()
+        return runs
+
+
+def _split(runs: range, size: int) -> list[range]:
+    return [runs[start : start + size] for start in range(0, len(runs), size)]
+
+
+def _outcome(runs: Runs, horizon: Horizon) -> Outcome:
+    tallies = {name: runs.records[name].astype(float) for name in ("decisions", "fallbacks", "stalled")}
+    return Outcome(runs.records["counted"] * 3600.0 / horizon.duration, tallies)
