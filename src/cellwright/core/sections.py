@@ -1,0 +1,174 @@
+"""What a report says, as plain data. Every string is shown as it is, never read as markup."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Headline numbers. The first stands out."""
+
+    items: tuple[Figure, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A column whose entries start with numbers is aligned to the right, unless it is the first."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    low: float | None = None  # the ends of its interval
+    high: float | None = None
+    highlight: bool = False
+
+
+@dataclass(frozen=True)
+class Bars:
+    unit: str
+    bars: tuple[Bar, ...]
+    limit: tuple[str, float] | None = None  # a labelled line across the bars
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Curves:
+    x_title: str
+    y_title: str
+    series: tuple[Series, ...]
+    levels: tuple[tuple[str, float], ...] = ()  # labelled horizontal lines
+
+
+class Tone(StrEnum):
+    """What a state means, so that it has the same colour in every chart."""
+
+    PRODUCTIVE = "productive"
+    SUPPORTING = "supporting"
+    WASTED = "wasted"
+    IDLE = "idle"
+    FAULT = "fault"
+
+
+@dataclass(frozen=True)
+class State:
+    label: str
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class Shares:
+    """How each resource divides its time: its name, and a share of 1 for each of the states."""
+
+    title: str
+    states: tuple[State, ...]
+    rows: tuple[tuple[str, tuple[float, ...]], ...]
+
+
+@dataclass(frozen=True)
+class Spell:
+    """A stretch of time in one state, in seconds."""
+
+    start: float
+    end: float
+    state: State
+
+
+@dataclass(frozen=True)
+class Place:
+    """Something that stands still. One without spells, such as an input, has no state to show."""
+
+    name: str
+    position: float  # metres
+    spells: tuple[Spell, ...] = ()  # in order of time
+
+
+@dataclass(frozen=True)
+class Move:
+    """From rest to rest, speeding up and slowing down evenly."""
+
+    start: float
+    end: float
+    origin: float
+    target: float
+    ramp: float = 0.0  # seconds of speeding up, and as many of slowing down
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """A part changes hands between a mover and a place."""
+
+    start: float
+    end: float
+    place: int  # index among the places
+    part: int
+    is_pick: bool
+
+
+@dataclass(frozen=True)
+class Mover:
+    name: str
+    grippers: int
+    position: float  # before its first move
+    parts: tuple[int, ...]  # held before its first transfer
+    moves: tuple[Move, ...]
+    transfers: tuple[Transfer, ...]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What happens along a rail from `start` to `end`, in seconds of the run."""
+
+    start: float
+    end: float
+    places: tuple[Place, ...]  # in order of position
+    movers: tuple[Mover, ...]
+    deliveries: tuple[float, ...]  # when each finished part leaves
+
+
+@dataclass(frozen=True)
+class Replay:
+    scene: Scene
+    legend: tuple[State, ...]
+
+
+@dataclass(frozen=True)
+class TimeDistance:
+    scene: Scene
+    bands: tuple[State, ...]  # the states of places to draw
+
+
+Block = Text | Bullets | Figures | Table | Bars | Curves | Shares | Replay | TimeDistance
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: tuple[Block, ...]
