@@ -1,8 +1,10 @@
 """Times that may vary: a constant, or one of the distributions of the file format."""
 
 import math
+import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import PlainSerializer, PlainValidator
@@ -33,19 +35,31 @@ class Distribution:
     shape: Shape
     parameters: tuple[float, ...]
 
-    @property
+    @cached_property
     def mean(self) -> float:
         if self.shape in ("erlang", "lognormal"):
             return self.parameters[0]
         return math.fsum(self.parameters) / len(self.parameters)
 
+    @cached_property
+    def variance(self) -> float:
+        if self.shape == "lognormal":
+            return self.parameters[1] ** 2
+        if self.shape in ("exponential", "erlang"):
+            return self.mean**2 / (self.parameters[1] if self.shape == "erlang" else 1)
+        # The variances of a uniform and a triangular are fixed shares of that of their corners.
+        return statistics.pvariance(self.parameters) / {"uniform": 3, "triangular": 4}.get(self.shape, 1)
+
     @property
     def is_random(self) -> bool:
-        if self.shape in ("exponential", "erlang"):
-            return self.mean > 0
-        if self.shape == "lognormal":
-            return self.parameters[1] > 0
-        return min(self.parameters) < max(self.parameters)
+        return self.variance > 0
+
+    @property
+    def shortest(self) -> float:
+        """No draw is below this."""
+        if self.shape in ("exponential", "erlang", "lognormal"):
+            return 0.0 if self.is_random else self.mean
+        return min(self.parameters)
 
     def scaled(self, factor: float) -> Self:
         """The same shape, with every draw `factor` times as long."""

@@ -1,6 +1,7 @@
 """The one error for bad input. It says where the problem is, what was found and what to do."""
 
 import difflib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
@@ -99,7 +100,7 @@ def describe_path(path: KeyPath, data: object = None) -> str:
     for key in path:
         data = child(data, key)
         if isinstance(key, int):
-            name = child(data, "name")
+            name = child(data, "name") or getattr(data, "name", None)
             text += f"[{shown(name) if name else f'#{key + 1}'}]"
         else:
             text += f".{shown(key)}"
@@ -117,4 +118,4 @@ def child(data: object, key: str | int) -> object:
 
 def fixed_word(word: object) -> str:
     """Keys and the format's own words mean the same in any letter case."""
-    return str(word).strip().lower()
+    return unicodedata.normalize("NFKC", str(word)).strip().lower()

@@ -17,9 +17,10 @@ MAX_VALUES = 50_000  # an alias counts as all that it stands for
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _MERGE_KEY = "<<"
+_PLAIN_TAG = re.compile(r"tag:yaml\.org,2002:(str|int|float|seq|map)")
 _SYNTAX_FIX = (
-    "Check this line and the one before: indent with spaces, not tabs, put a space after each colon, "
-    "close every bracket, and put quotes around text that has a colon"
+    "Check this line and the one before: indent with spaces, not tabs, put an ordinary space after each "
+    "colon, close every bracket, and put quotes around text that has a colon"
 )
 
 
@@ -68,9 +69,10 @@ class YamlText:
         data = None
         for event in self._until(events.StreamEndEvent):
             if isinstance(event, events.NodeEvent):
-                if (found := self._value(event, ())) is not None and data is not None:
+                if data is None:
+                    data = self._value(event, ())
+                elif getattr(event, "value", None) != "":  # a closing --- alone is harmless
                     raise _error(event, "a second document starts here", "Keep one cell in each file")
-                data = data if found is None else found
         return data
 
     def _value(self, event: Any, path: KeyPath) -> Any:
@@ -84,7 +86,7 @@ class YamlText:
             value, size = self._anchors[event.anchor]
             self._count(event, size)
             return value
-        if event.tag and not event.tag.startswith("tag:yaml.org,2002:") or "python" in (event.tag or ""):
+        if event.tag and not _PLAIN_TAG.fullmatch(event.tag):
             raise _error(event, f"the tag {event.tag} has no meaning here", "Remove it, or put it in quotes")
         before = self._values
         self._count(event, 1)
@@ -149,13 +151,14 @@ def _scalar(event: Any) -> str | int | float | None:
 
 
 def _refuse_decimal_commas(entries: list[Any]) -> None:
-    """`[4,5, 6,5]` would be four numbers. Uneven spacing, or a unit on the second half only, gives it away."""
+    """`[4,5, 6,5]` would be four numbers. Uneven spacing, or a unit on the second half, gives it away."""
     if not all(isinstance(entry, events.ScalarEvent) and not entry.style for entry in entries):
         return
-    tight = [(a, b) for a, b in pairwise(entries) if b.start_mark.index - a.end_mark.index == 1]
+    pairs = [(a, b) for a, b in pairwise(entries) if _line(a) == _line(b)]
+    tight = [(a, b) for a, b in pairs if b.start_mark.index - a.end_mark.index == 1]
     for left, right in tight:
         is_number = re.fullmatch(r"[+-]?\d+,\d+( ?[A-Za-z]+)?", f"{left.value},{right.value}")
-        if is_number and (is_number[1] or len(tight) < len(entries) - 1):
+        if is_number and (is_number[1] or len(tight) < len(pairs)):
             raise _error(
                 left,
                 f"{is_number[0]} could be one value or two",

@@ -6,8 +6,12 @@ from typing import NamedTuple
 
 from cellwright.core.linear import Solution, total
 from cellwright.gantry.layout import Layout
+from cellwright.gantry.model import Gantry
 from cellwright.gantry.workload import THROUGHPUT, Load, Workload
 
+MOST_PAIRS = 1200  # of a gantry and a station in its reach; with more, the solver takes many seconds
+
+_POOL = "all gantries"
 _ROUNDING = 1e-9  # added, so that a bound which is met exactly is not below the optimum
 _FULL = 0.9999
 _MOST_NAMES = 6
@@ -20,18 +24,30 @@ class Bound(NamedTuple):
 
 
 def upper_bound(layout: Layout) -> Bound:
-    workload = Workload(layout)
+    is_crowded = sum(map(len, layout.in_reach)) > MOST_PAIRS
+    workload = _pooled(layout) if is_crowded else Workload(layout)
+    layout = workload.layout
     best = workload.programme.minimise(total([THROUGHPUT], -1))
     shares = _even_shares(workload, best)
     return Bound(
         per_hour=best.values[THROUGHPUT] * 3600 / workload.period * (1 + _ROUNDING),
-        bottleneck=_in_words(layout, [load for load, share in shares.items() if share >= _FULL]),
+        bottleneck=_in_words(layout, shares),
         loads=tuple(
             (_name(layout, load), share)
             for load, share in shares.items()
             if share >= _FULL or not _is_minor(layout, load)
         ),
     )
+
+
+def _pooled(layout: Layout) -> Workload:
+    """A looser bound: every gantry reaches everything, and is as good as the best."""
+    best = Gantry(
+        name=_POOL,
+        grippers=max(gantry.grippers for gantry in layout.gantries),
+        speed=max(gantry.speed for gantry in layout.gantries),
+    )
+    return Workload(Layout(layout.cell.model_copy(update={"gantries": (best,)})), crew=len(layout.gantries))
 
 
 def _even_shares(workload: Workload, best: Solution) -> dict[Load, float]:
@@ -61,18 +77,20 @@ def _name(layout: Layout, load: Load) -> str:
     return f"supply at {name}" if load.sort == "supply" else name
 
 
-def _in_words(layout: Layout, full: list[Load]) -> str:
-    phrases = []
+def _in_words(layout: Layout, shares: dict[Load, float]) -> str:
+    full = [load for load, share in shares.items() if share >= _FULL]
+    phrases = [f"the {_name(layout, load)}" for load in full if load.sort in ("supply", "rail")]
     if gantries := [_name(layout, load) for load in full if load.sort == "gantry"]:
-        phrases.append(f"{'gantries' if gantries[1:] else 'gantry'} {_listed(gantries)}")
+        noun = "gantries" if gantries[1:] else "gantry"
+        phrases.append(_POOL if gantries == [_POOL] else f"{noun} {_listed(gantries)}")
+    # A machine that is full beside an idler twin is merely the handier one.
+    with_room = {layout.stages[load.first] for load in shares if load.sort == "station" and load not in full}
     by_stage = defaultdict(list)
     for load in full:
-        if load.sort == "station":
+        if load.sort == "station" and layout.stages[load.first] not in with_room:
             by_stage[layout.stages[load.first]].append(_name(layout, load))
-        elif load.sort != "gantry":
-            phrases.append(f"the {_name(layout, load)}")
     phrases += [f"{layout.stage_name(stage)} ({_listed(names)})" for stage, names in sorted(by_stage.items())]
-    return _listed(phrases)
+    return _listed(phrases or [_name(layout, load) for load in full])
 
 
 def _listed(names: list[str]) -> str:

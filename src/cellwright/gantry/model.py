@@ -189,10 +189,10 @@ class GantryCell(Cell):
                 yield Problem(f"there is no {role}", f"Add a station with role: {role}", ("stations",))
         for index, station in enumerate(self.stations):
             if station.step and station.step not in self.route:
-                fix = f"Add it to the route, or correct it. {suggest(station.step, self.route) if self.route else ''}"
-                yield Problem(
-                    "the route lacks this step", fix.strip(), ("stations", index, "step"), station.step
-                )
+                fix = "Add it to the route"
+                if self.route:
+                    fix += f", or correct it. {suggest(station.step, self.route)}"
+                yield Problem("the route lacks this step", fix, ("stations", index, "step"), station.step)
         for index, step in enumerate(self.route):
             if step in self.route[:index]:
                 fix = "A part visits each step once: give the second visit its own step and machine"
@@ -224,7 +224,7 @@ class GantryCell(Cell):
         for at, handling in handlings.items():
             if handling.swap and handling.swap.mean < handling.pick.mean - 1e-9:
                 yield Problem(
-                    f"the swap ({handling.swap.mean:g} s) is shorter than the pick ({handling.pick.mean:g} s)",
+                    f"a swap of {handling.swap.mean:g} s is shorter than a pick of {handling.pick.mean:g} s",
                     "Give swap as the total for the pick and the drop together",
                     at,
                 )

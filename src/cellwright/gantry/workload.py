@@ -28,10 +28,13 @@ class Load(NamedTuple):
 
 
 class Workload:
-    """The variables ("pick", gantry, station) and ("drop", gantry, station) are parts a `period`."""
+    """The variables ("pick", gantry, station) and ("drop", gantry, station) are parts in a `period`.
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+    Each of the layout's gantries stands for `crew` real ones, which share its work.
+    """
+
+    def __init__(self, layout: Layout, crew: int = 1) -> None:
+        self.layout, self.crew = layout, crew
         self.programme = Programme()
         self.loads: dict[Load, None] = {}  # an ordered set
         self._handling = [layout.cell.handling_at(station) for station in layout.stations]
@@ -85,8 +88,8 @@ class Workload:
         for place, station in enumerate(served):
             neighbours = [other for other in served[max(place - 1, 0) : place + 2] if other != station]
             busy += self._add_handling(gantry, station) + self._add_stops(gantry, station, neighbours)
-        self._needs(Load("gantry", gantry), busy)
-        if self.layout.gantries[gantry].grippers == 1 and served:
+        self._needs(Load("gantry", gantry), busy, available=self.crew)
+        if self.layout.gantries[gantry].grippers == 1 and self.crew == 1 and served:
             self._find_turn_rounds(gantry, served)
 
     def _actions(self, gantry: int, station: int) -> tuple[list[Hashable], list[Hashable]]:
@@ -165,7 +168,7 @@ class Workload:
         return lost
 
     def _find_turn_rounds(self, gantry: int, served: list[int]) -> None:
-        """A single gripper takes the finished part away, drops it, and fetches the next: the machine waits."""
+        """A single gripper takes the finished part away, drops it and fetches the next: the machine waits."""
         travel = np.array([[self._travel(gantry, start, end) for end in served] for start in served])
         stages = np.array([self.layout.stages[station] for station in served])
         pick = np.array([self._handling[station].pick.mean for station in served])
