@@ -30,7 +30,7 @@ class Figures:
 
 @dataclass(frozen=True)
 class Table:
-    """A column whose entries start with numbers is aligned to the right, unless it is the first."""
+    """A column whose entries mostly start with numbers is aligned to the right, unless it is the first."""
 
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
@@ -108,6 +108,7 @@ class Place:
     name: str
     position: float  # metres
     spells: tuple[Spell, ...] = ()  # in order of time
+    occupied: tuple[tuple[float, float], ...] = ()  # from when to when a part lies in it
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,15 @@ class Scene:
     places: tuple[Place, ...]  # in order of position
     movers: tuple[Mover, ...]
     deliveries: tuple[float, ...]  # when each finished part leaves
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The stretch of rail in use, and a metre of it if everything stands at one point."""
+        positions = [place.position for place in self.places]
+        for mover in self.movers:
+            positions += [mover.position, *(move.target for move in mover.moves)]
+        low, high = min(positions), max(positions)
+        return (low, high) if high > low else (low - 0.5, high + 0.5)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller
+from cellwright.core.sections import Section
 from cellwright.gantry.kernel.records import Progress
 from cellwright.gantry.kernel.rules import Rule
 from cellwright.gantry.layout import Layout
@@ -35,6 +36,9 @@ class GantrySimulator:
     def __init__(self, layout: Layout, cycle: float) -> None:
         self.layout = layout
         self.lines = pack(layout, cycle)
+
+    def compile(self) -> None:
+        self.process(1, 0).ready()
 
     def process(self, instances: int, seed: int) -> GantryProcess:
         return GantryProcess(self.lines, instances, seed)
@@ -79,6 +83,11 @@ class GantrySimulator:
     def trace(self, controller: Controller, run: int, seed: int, horizon: Horizon) -> list[TraceRow]:
         played = self._play(controller, range(run, run + 1), seed, horizon, logged=True)
         return list(trace_rows(self.layout, played.log(0)))
+
+    def sections(self, controller: Controller, seed: int, horizon: Horizon) -> list[Section]:
+        from cellwright.gantry import charts
+
+        return charts.sections(self.layout, self.trace(controller, 0, seed, horizon), horizon)
 
     def _play(
         self,

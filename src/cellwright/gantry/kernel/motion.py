@@ -19,9 +19,9 @@ def time_to_pass(drive: Record, length: float, covered: float) -> float:
     """Seconds into a move of `length` at which the gantry has `covered` that much."""
     covered = min(max(covered, 0.0), length)
     ramp = min(drive.speed**2 / (2.0 * drive.acceleration), length / 2.0)
-    if covered < ramp:
+    if covered <= ramp:
         return math.sqrt(2.0 * covered / drive.acceleration)
-    if covered > length - ramp:
+    if covered >= length - ramp:
         return travel_time(drive, length) - math.sqrt(2.0 * (length - covered) / drive.acceleration)
     return float((covered + ramp) / drive.speed)
 

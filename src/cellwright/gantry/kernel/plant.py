@@ -9,6 +9,7 @@ from cellwright.gantry.kernel.motion import travel_time
 from cellwright.gantry.kernel.records import (
     DROP,
     NEVER,
+    NONE,
     PICK,
     SAME_INSTANT_S,
     Activity,
@@ -27,6 +28,8 @@ VISIBLE_QUEUE = 4
 def begin(line: Line, run: Run, seed: np.uint64) -> None:
     calendar.clear(run.calendar, line.calendar_leaves)
     run.rule_stream.state = mix(seed, np.uint64(1))
+    for gantry in range(line.gantry_count):
+        run.latest_picks[gantry].station = NONE
     for station in range(line.station_count):
         nominal, hidden = line.stations[station], run.stations[station]
         own = mix(seed, nominal.name_hash)  # by name, so that moving or adding a station keeps the pairing
@@ -97,18 +100,21 @@ def _start_pick(line: Line, run: Run, now: float, gantry: int) -> float:
     hidden = run.stations[station]
     if line.stations[station].stage == 0 and run.known.stations[station].ready == VISIBLE_QUEUE:
         _schedule(line, run, _work_slot(line, station), max(now, hidden.next_arrival))
-    duration = draw(line, line.stations[station].pick, hidden.handling_stream)
-    run.pick_times[gantry] = duration
-    return _schedule(line, run, gantry, now + duration)
+    pick = run.latest_picks[gantry]
+    pick.station, pick.start = station, now
+    pick.end = now + draw(line, line.stations[station].pick, hidden.handling_stream)
+    return _schedule(line, run, gantry, pick.end)
 
 
 @jit
 def _start_drop(line: Line, run: Run, now: float, gantry: int) -> float:
     me = run.known.gantries[gantry]
     nominal, stream = line.stations[me.station], run.stations[me.station].handling_stream
-    at_once = me.previous == Activity.PICKING and now - me.started <= SAME_INSTANT_S
+    pick = run.latest_picks[gantry]
+    at_once = pick.station == me.station and now - pick.end <= SAME_INSTANT_S
+    pick.station = NONE
     if at_once and nominal.swap.shape_code != Shape.ABSENT:
-        duration = max(draw(line, nominal.swap, stream) - run.pick_times[gantry], 0.0)
+        duration = max(draw(line, nominal.swap, stream) - (pick.end - pick.start), 0.0)
     else:
         duration = draw(line, nominal.drop, stream)
     return _schedule(line, run, gantry, now + duration)

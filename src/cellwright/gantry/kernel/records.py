@@ -212,7 +212,7 @@ RUN = _record(
     stalled=bool,
     logged=int,
     rule_stream=STREAM,
-    pick_times=(float, MAX_GANTRIES),  # of the latest picks
+    latest_picks=(_record(station=int, start=float, end=float), MAX_GANTRIES),  # until a drop follows
     known=KNOWN,
     stations=(HIDDEN_STATION, MAX_STATIONS),
     calendar=CALENDAR,

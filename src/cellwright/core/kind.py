@@ -1,0 +1,105 @@
+"""What a kind of cell supplies. Everything outside its folder works through this."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, TextIO
+
+from cellwright.core.cell import Cell
+from cellwright.core.outcome import Horizon, Outcome
+from cellwright.core.process import Controller, Features, Process
+from cellwright.core.sections import Section
+
+RANDOM = "random"  # a built-in controller of every kind
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str  # in JSON
+    label: str
+    unit: str
+    higher_is_better: bool
+    bound_key: str
+    bound_label: str
+
+    @property
+    def sign(self) -> float:
+        return 1.0 if self.higher_is_better else -1.0
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something to tell about a cell or a result, for programs and for people."""
+
+    key: str
+    value: Any
+    label: str
+    text: str
+
+
+class Simulator(Protocol):
+    """Run number n of a seed meets the same chance events under every controller."""
+
+    @property
+    def features(self) -> Features: ...
+
+    def compile(self) -> None:
+        """Do now whatever the first run would have to wait for."""
+
+    def process(self, instances: int, seed: int) -> Process: ...
+
+    def simulate(
+        self,
+        controller: Controller,
+        runs: range,
+        seed: int,
+        horizon: Horizon,
+        report: Callable[[float], None] = ...,
+    ) -> Outcome: ...
+
+    def write_trace(self, controller: Controller, runs: range, seed: int, horizon: Horizon, file: TextIO) -> None: ...
+
+    def sections(self, controller: Controller, seed: int, horizon: Horizon) -> list[Section]:
+        """The part of the report that shows one run."""
+
+
+class Bench(Protocol):
+    """One cell, ready to be examined. Only `simulator` may load a compiler."""
+
+    @property
+    def cell(self) -> Cell: ...
+
+    @property
+    def bound(self) -> float:
+        """The value of the metric that no controller can beat."""
+
+    @property
+    def is_random(self) -> bool:
+        """Whether runs under one deterministic controller can differ."""
+
+    @property
+    def simulator(self) -> Simulator: ...
+
+    def horizon(self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0) -> Horizon:
+        """Fills in what is not given. `effort` scales the default duration."""
+
+    def facts(self) -> list[Fact]: ...
+
+    def overview(self) -> Section: ...
+
+    def health(self, outcome: Outcome) -> list[Fact]:
+        """What the runs showed beside the metric."""
+
+    def variations(self) -> Mapping[str, Cell]:
+        """Changed copies of the cell to stress a controller with, by what was changed."""
+
+    def assumptions(self) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Kind:
+    schema: type[Cell]
+    bench: Callable[[Any], Bench]  # takes an instance of the schema
+    metric: Metric
+    baselines: Mapping[str, str]  # built-in controllers, each with a description
+    examples: Path  # a folder of cell files, each opening with a one-line comment

@@ -1,0 +1,95 @@
+"""The network, written once for NumPy and JAX arrays. Its weights fit any number of rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from cellwright.core.process import NO_KEY, Decisions, Features, Floats, Ints
+
+Array: TypeAlias = Any  # NumPy's or JAX's
+Weights: TypeAlias = Mapping[str, Array]
+
+import os
+ROW_UNITS, WIDE_UNITS, NARROW_UNITS = map(int, os.environ.get("U", "32,96,64").split(","))
+TIE = 1e-4  # batched and single arithmetic differ in the last bits
+
+
+def layer_shapes(features: Features, rows: int, wide: int, narrow: int) -> dict[str, tuple[int, int]]:
+    return {
+        "row": (len(features.row), rows),
+        "context": (len(features.context), wide),
+        "pooled": (rows, wide),
+        "hidden": (wide, narrow),
+        "query": (narrow, rows),
+        "value": (narrow, 1),
+    }
+
+
+def initial_weights(features: Features, rng: np.random.Generator) -> dict[str, Floats]:
+    weights: dict[str, Floats] = {}
+    for name, (inputs, outputs) in layer_shapes(features, ROW_UNITS, WIDE_UNITS, NARROW_UNITS).items():
+        gain = 0.05 if name in ("query", "value") else 1.4  # start out undecided
+        weights[name] = rng.normal(0.0, gain / np.sqrt(max(inputs, 1)), (inputs, outputs)).astype(np.float32)
+        weights[f"{name}_bias"] = np.zeros(outputs, np.float32)
+    return weights
+
+
+def forward(xp: Any, weights: Weights, context: Array, rows: Array, present: Array) -> tuple[Array, Array]:
+    """Scores [N, rows] and values [N].
+
+    Rows pass through one shared layer. Their mean joins the context, which yields a query; a row's score is
+    its product with the query.
+    """
+
+    def layer(name: str, inputs: Array) -> Array:
+        outputs = inputs @ weights[name]
+        outputs += weights[f"{name}_bias"]
+        return outputs
+
+    count, width, _ = rows.shape
+    things = xp.maximum(layer("row", rows.reshape(count * width, -1)), 0).reshape(count, width, -1)
+    shares = present / present.sum(axis=1, keepdims=True, dtype=xp.float32)
+    pooled = (shares[:, None, :] @ things)[:, 0]
+    hidden = xp.maximum(layer("context", context) + layer("pooled", pooled), 0)
+    hidden = xp.maximum(layer("hidden", hidden), 0)
+    return (things @ layer("query", hidden)[:, :, None])[:, :, 0], layer("value", hidden)[:, 0]
+
+
+def best_rows(scores: Floats, mask: Array) -> Ints:
+    """The first allowed row whose score is within TIE of the best."""
+    allowed = np.where(mask, scores, -np.inf)
+    first: Ints = (allowed >= allowed.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+    return first
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A learned controller: weights, and the names of the features that they read."""
+
+    weights: Weights
+    features: Features
+
+    def choose(self, decisions: Decisions, features: Features) -> Ints:
+        weights = _weights_for(self, features)
+        scores, _ = forward(np, weights, decisions.context, decisions.rows, decisions.keys != NO_KEY)
+        return best_rows(scores, decisions.mask)
+
+    def missing_from(self, features: Features) -> list[str]:
+        """The features that it reads and that are not on offer."""
+        context = [name for name in self.features.context if name not in features.context]
+        return context + [name for name in self.features.row if name not in features.row]
+
+    def weights_for(self, features: Features) -> Weights:
+        """The same network over these features. Those that it has never seen get zero weight."""
+        weights = dict(self.weights)
+        for layer in ("context", "row"):
+            offered, known = getattr(features, layer), getattr(self.features, layer)
+            weights[layer] = np.zeros((len(offered), self.weights[layer].shape[1]), np.float32)
+            weights[layer][[offered.index(name) for name in known]] = self.weights[layer]
+        return weights
+
+
+_weights_for = lru_cache(maxsize=8)(Network.weights_for)

@@ -1,0 +1,22 @@
+"""The report's colours. They differ in lightness too, for colour-blind readers and for grey print."""
+
+from cellwright.core.sections import Tone
+
+INK = "#1d2733"
+MUTED = "#566270"
+RULE = "#dde2e7"
+FONT = '"Segoe UI", system-ui, Helvetica, Arial, sans-serif'
+
+TONES = {
+    Tone.PRODUCTIVE: "#1b6ca8",
+    Tone.SUPPORTING: "#a5d2ee",
+    Tone.WASTED: "#e9a820",
+    Tone.IDLE: "#eceff2",
+    Tone.FAULT: "#8f2508",
+}
+
+# Okabe and Ito's set, less its yellow, which is faint on white.
+SERIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+
+# Neighbours on a rail never cross, so they only need to differ from each other and from the bands.
+MOVERS = (INK, "#c25400", "#00795a")

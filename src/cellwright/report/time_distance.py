@@ -1,0 +1,181 @@
+"""Movers' positions over time, above bands for the places' states, as a Plotly figure."""
+
+from collections.abc import Iterator
+from itertools import cycle
+from statistics import fmean
+
+from cellwright.core.sections import Move, Mover, Place, Scene, State, TimeDistance, Tone
+from cellwright.report import palette
+from cellwright.report.plots import Json, axis, figure, plain
+
+LABEL_PX = 14
+BAND_PX = 10
+FRAME_PX = 150  # legend, time axis and range slider
+SLIDER_PX = 40
+LABEL_LETTERS = 22
+MOVES_IN_VIEW = 60  # of the busiest mover, before the reader pans
+RAMP_STEPS = 4
+DIGITS = 4
+
+
+def time_distance(block: TimeDistance) -> Json:
+    scene = block.scene
+    chart = _Chart(scene)
+    traces = [chart.band(state) for state in block.bands]
+    traces += [chart.path(mover, colour) for mover, colour in zip(scene.movers, cycle(palette.MOVERS))]
+    traces += [chart.marks(is_pick=True), chart.marks(is_pick=False)]
+    whole = [chart.time(scene.start), chart.time(scene.end)]
+    slider = {"thickness": SLIDER_PX / chart.height_px, "range": whole, "autorange": False}
+    longest_name = min(LABEL_LETTERS, max(len(mover.name) for mover in scene.movers))
+    return figure(
+        traces,
+        height=chart.height_px + FRAME_PX,
+        barmode="overlay",
+        margin={"l": 10, "r": 16 + 7 * longest_name, "t": 36, "b": 10},
+        annotations=list(chart.mover_labels()),
+        xaxis=axis(
+            f"Time since the start of the run ({chart.unit})",
+            range=[whole[0], chart.time(_end_of_view(scene))],
+            minallowed=whole[0],
+            maxallowed=whole[1],
+            rangeslider=slider | {"bordercolor": palette.RULE, "borderwidth": 1},
+            showgrid=False,
+            ticks="outside",
+        ),
+        yaxis=axis(
+            "",
+            range=[chart.low, chart.high],
+            fixedrange=True,
+            tickvals=[_centre(group) for group in chart.groups],
+            ticktext=[_label(group) for group in chart.groups],
+        ),
+    )
+
+
+class _Chart:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.unit, self.unit_s = ("min", 60) if scene.end - scene.start > 300 else ("s", 1)
+        self.height_px = min(max(360, 18 * len(scene.places), 80 * len(scene.movers)), 1700)
+        low, high = scene.extent
+        self.metres_per_px = (high - low) / (self.height_px - 2 * LABEL_PX)
+        self.label_m = LABEL_PX * self.metres_per_px
+        self.low, self.high = low - self.label_m, high + self.label_m
+        # Places too close for a label each share one, and divide the band between them.
+        self.groups: list[list[Place]] = []
+        for place in scene.places:
+            if self.groups and place.position - _centre(self.groups[-1]) < self.label_m:
+                self.groups[-1].append(place)
+            else:
+                self.groups.append([place])
+
+    def time(self, seconds: float) -> float:
+        return round(seconds / self.unit_s, DIGITS)
+
+    def band(self, state: State) -> Json:
+        bars: Json = {"base": [], "x": [], "y": [], "width": [], "hovertext": []}
+        for group in self.groups:
+            width = BAND_PX * self.metres_per_px / len(group)
+            for lane, place in enumerate(group):
+                middle = _centre(group) + (lane - (len(group) - 1) / 2) * width
+                for spell in place.spells:
+                    if spell.state == state:
+                        bars["base"].append(self.time(spell.start))
+                        bars["x"].append(self.time(spell.end - spell.start))
+                        bars["y"].append(round(middle, DIGITS))
+                        bars["width"].append(round(width, DIGITS))
+                        bars["hovertext"].append(plain(place.name))
+        return bars | {
+            "type": "bar",
+            "orientation": "h",
+            "name": plain(state.label),
+            # Work is pale, so that the lines stand out against it.
+            "marker": {"color": palette.TONES[state.tone], "opacity": 1 if state.tone == Tone.FAULT else 0.35},
+            "hoverinfo": "text+name",
+        }
+
+    def path(self, mover: Mover, colour: str) -> Json:
+        points = [point for move in mover.moves for point in _points(move)]
+        if not points or points[0][0] > self.scene.start:
+            points.insert(0, (self.scene.start, mover.position))
+        points.append((max(self.scene.end, points[-1][0]), points[-1][1]))
+        return {
+            "name": plain(mover.name),
+            "x": [self.time(time) for time, _ in points],
+            "y": [round(position, DIGITS) for _, position in points],
+            "mode": "lines",
+            "line": {"color": colour, "width": 1.4},
+            "showlegend": False,
+            "hovertemplate": "%{y:.2f} m",
+        }
+
+    def marks(self, is_pick: bool) -> Json:
+        marked = [
+            (transfer, self.scene.places[transfer.place])
+            for mover in self.scene.movers
+            for transfer in mover.transfers
+            if transfer.is_pick == is_pick
+        ]
+        return {
+            "name": "Pick" if is_pick else "Drop",
+            "x": [self.time((transfer.start + transfer.end) / 2) for transfer, _ in marked],
+            "y": [place.position for _, place in marked],
+            "hovertext": [f"Part {transfer.part} at {plain(place.name)}" for transfer, place in marked],
+            "hoverinfo": "text+name",
+            "mode": "markers",
+            "marker": {
+                "symbol": "triangle-up" if is_pick else "triangle-down",
+                "size": 7,
+                "color": palette.INK if is_pick else "white",
+                "line": {"color": palette.INK, "width": 1},
+            },
+        }
+
+    def mover_labels(self) -> Iterator[Json]:
+        """In the right margin, each beside its mover's stretch of rail."""
+        floor = self.low
+        for mover, colour in zip(self.scene.movers, cycle(palette.MOVERS)):
+            usual = fmean([mover.position, *(move.target for move in mover.moves)])
+            floor = max(usual, floor + self.label_m)
+            yield {
+                "text": plain(mover.name, LABEL_LETTERS),
+                "font": {"color": colour},
+                "showarrow": False,
+                "x": 1,
+                "xref": "paper",
+                "xanchor": "left",
+                "xshift": 4,
+                "y": (floor - self.low) / (self.high - self.low),
+                "yref": "paper",
+                "yanchor": "middle",
+            }
+
+
+def _points(move: Move) -> list[tuple[float, float]]:
+    """Enough points to show the two parabolas of a move and the straight part between them."""
+    if not move.ramp:
+        return [(move.start, move.origin), (move.end, move.target)]
+    acceleration = (move.target - move.origin) / (move.end - move.start - move.ramp) / move.ramp
+    times = [move.ramp * step / RAMP_STEPS for step in range(RAMP_STEPS + 1)]
+    return [
+        *((move.start + time, move.origin + acceleration * time**2 / 2) for time in times),
+        *((move.end - time, move.target - acceleration * time**2 / 2) for time in reversed(times)),
+    ]
+
+
+def _end_of_view(scene: Scene) -> float:
+    crowded = (mover.moves[MOVES_IN_VIEW].end for mover in scene.movers if len(mover.moves) > MOVES_IN_VIEW)
+    return min([scene.end, *crowded])
+
+
+def _centre(group: list[Place]) -> float:
+    return fmean(place.position for place in group)
+
+
+def _label(group: list[Place]) -> str:
+    names = ", ".join(place.name for place in group)
+    if len(group) > 1 and len(names) > LABEL_LETTERS:
+        names = f"{plain(group[0].name, LABEL_LETTERS - 3)} +{len(group) - 1}"
+    else:
+        names = plain(names, LABEL_LETTERS)
+    return f'{names}  <span style="color:{palette.MUTED}">{round(_centre(group), 1):g} m</span> '
