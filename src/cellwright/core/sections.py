@@ -1,5 +1,6 @@
 """What a report says, as plain data. Every string is shown as it is, never read as markup."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -43,6 +44,10 @@ class Bar:
     low: float | None = None  # the ends of its interval
     high: float | None = None
     highlight: bool = False
+
+    @property
+    def has_interval(self) -> bool:
+        return all(end is not None and math.isfinite(end) for end in (self.low, self.high))
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,8 @@ from cellwright.gantry.trace import TraceRow
 def sections(layout: Layout, rows: Sequence[TraceRow], horizon: Horizon) -> list[Section]:
     use = TimeUse(rows)
     shown = scene(layout, rows, use, horizon)
-    replay = f"The replay shows {format_duration(round(shown.end - shown.start, 1))} of the same run."
+    length, start = (format_duration(round(time, 1)) for time in (shown.end - shown.start, shown.start))
+    replay = f"The replay shows {length} of the same run, starting {start} into it."
     chart = (
         "Each line is a gantry: sloped while it moves, level while it stands or handles a part. "
         "The bands show when each machine works or is down. Drag the strip below the chart to see more."

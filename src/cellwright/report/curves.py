@@ -1,5 +1,7 @@
 """Curves with labelled levels, as a Plotly figure."""
 
+import math
+from collections.abc import Iterable
 from itertools import cycle
 
 from cellwright.core.sections import Curves
@@ -15,8 +17,8 @@ def curves(block: Curves) -> Json:
     traces = [
         {
             "name": wrapped(series.name, LEGEND_LETTERS),
-            "x": list(map(float, series.x)),
-            "y": list(map(float, series.y)),
+            "x": _numbers(series.x),
+            "y": _numbers(series.y),
             "mode": "lines+markers" if len(series.x) <= MOST_MARKERS else "lines",
             "line": {"color": colour, "width": 2.5},
             "marker": {"symbol": number, "size": 6},
@@ -28,7 +30,7 @@ def curves(block: Curves) -> Json:
         {
             "name": wrapped(label, LEGEND_LETTERS),
             "x": [0, 1],
-            "y": [float(value)] * 2,
+            "y": _numbers((value, value)),
             "xaxis": "x2",
             "mode": "lines",
             "line": {"color": palette.MUTED, "width": 1.5, "dash": dash},
@@ -44,3 +46,8 @@ def curves(block: Curves) -> Json:
         xaxis2={"overlaying": "x", "range": [0, 1], "visible": False, "fixedrange": True},
         yaxis=axis(block.y_title, fixedrange=True),
     )
+
+
+def _numbers(values: Iterable[float]) -> list[float | None]:
+    """JSON has no NaN or infinity; Plotly leaves a gap for a missing value."""
+    return [float(value) if math.isfinite(value) else None for value in values]

@@ -51,7 +51,9 @@ def _mover(mover: Mover) -> Json:
         "name": mover.name,
         "position": mover.position,
         "moves": [_rounded(m.start, m.end, m.origin, m.target, m.ramp) for m in mover.moves],
-        "grippers": [{"holding": held, "transfers": own} for held, own in zip(holding, transfers, strict=True)],
+        "grippers": [
+            {"holding": held, "transfers": own} for held, own in zip(holding, transfers, strict=True)
+        ],
     }
 
 

@@ -1,7 +1,7 @@
 """Movers' positions over time, above bands for the places' states, as a Plotly figure."""
 
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, pairwise
 from statistics import fmean
 
 from cellwright.core.sections import Move, Mover, Place, Scene, State, TimeDistance, Tone
@@ -10,10 +10,11 @@ from cellwright.report.plots import Json, axis, figure, plain
 
 LABEL_PX = 14
 BAND_PX = 10
-FRAME_PX = 150  # legend, time axis and range slider
+FRAME_PX = 170  # legend, time axis and range slider
 SLIDER_PX = 40
+LEAST_PX, ONE_PAGE_PX, MOST_PX = 360, 710, 1700  # heights of the rail
 LABEL_LETTERS = 22
-MOVES_IN_VIEW = 60  # of the busiest mover, before the reader pans
+MOVES_IN_VIEW = 40  # of the busiest mover, before the reader pans
 RAMP_STEPS = 4
 DIGITS = 4
 
@@ -31,10 +32,10 @@ def time_distance(block: TimeDistance) -> Json:
         traces,
         height=chart.height_px + FRAME_PX,
         barmode="overlay",
-        margin={"l": 10, "r": 16 + 7 * longest_name, "t": 36, "b": 10},
+        margin={"l": 10, "r": 16 + 7 * longest_name, "t": 36, "b": 44},
         annotations=list(chart.mover_labels()),
         xaxis=axis(
-            f"Time since the start of the run ({chart.unit})",
+            f"Time in the replay ({chart.unit})",
             range=[whole[0], chart.time(_end_of_view(scene))],
             minallowed=whole[0],
             maxallowed=whole[1],
@@ -56,7 +57,7 @@ class _Chart:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.unit, self.unit_s = ("min", 60) if scene.end - scene.start > 300 else ("s", 1)
-        self.height_px = min(max(360, 18 * len(scene.places), 80 * len(scene.movers)), 1700)
+        self.height_px = _height_px(scene)
         low, high = scene.extent
         self.metres_per_px = (high - low) / (self.height_px - 2 * LABEL_PX)
         self.label_m = LABEL_PX * self.metres_per_px
@@ -70,7 +71,7 @@ class _Chart:
                 self.groups.append([place])
 
     def time(self, seconds: float) -> float:
-        return round(seconds / self.unit_s, DIGITS)
+        return round((seconds - self.scene.start) / self.unit_s, DIGITS)
 
     def band(self, state: State) -> Json:
         bars: Json = {"base": [], "x": [], "y": [], "width": [], "hovertext": []}
@@ -81,7 +82,7 @@ class _Chart:
                 for spell in place.spells:
                     if spell.state == state:
                         bars["base"].append(self.time(spell.start))
-                        bars["x"].append(self.time(spell.end - spell.start))
+                        bars["x"].append(round((spell.end - spell.start) / self.unit_s, DIGITS))
                         bars["y"].append(round(middle, DIGITS))
                         bars["width"].append(round(width, DIGITS))
                         bars["hovertext"].append(plain(place.name))
@@ -90,7 +91,8 @@ class _Chart:
             "orientation": "h",
             "name": plain(state.label),
             # Work is pale, so that the lines stand out against it.
-            "marker": {"color": palette.TONES[state.tone], "opacity": 1 if state.tone == Tone.FAULT else 0.35},
+            "opacity": 1 if state.tone == Tone.FAULT else 0.35,
+            "marker": {"color": palette.TONES[state.tone]},
             "hoverinfo": "text+name",
         }
 
@@ -149,6 +151,15 @@ class _Chart:
                 "yref": "paper",
                 "yanchor": "middle",
             }
+
+
+def _height_px(scene: Scene) -> int:
+    """Tall enough for each place to have its own label, if that fits on a sheet of paper."""
+    low, high = scene.extent
+    gaps = (after.position - before.position for before, after in pairwise(scene.places))
+    closest = min((gap for gap in gaps if gap > 0), default=high - low)
+    labelled = int(min((LABEL_PX + 1) * (high - low) / closest + 2 * LABEL_PX, ONE_PAGE_PX))
+    return min(max(LEAST_PX, labelled, 18 * len(scene.places), 80 * len(scene.movers)), MOST_PX)
 
 
 def _points(move: Move) -> list[tuple[float, float]]:

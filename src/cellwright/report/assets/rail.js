@@ -3,6 +3,7 @@
 
 const RAIL_MARGIN = 24;
 const LEAST_PITCH = 24; // between the centres of two stations
+const FULL_PITCH = 44;
 
 /** Splits the places into rows of about equal length, keeping those of one position together. */
 function splitIntoRows(places, width) {
@@ -40,8 +41,10 @@ function layOutRail(places, [low, high], width) {
   return rows.map((row, index) => {
     const [from, to] = [borders[index - 1] ?? low, borders[index] ?? high];
     const x = (position) => left + ((position - from) / (to - from)) * (right - left);
-    const pitch = Math.min(44, (right - left) / Math.max(1, row.length - 1));
-    const centres = spread(row.map((place) => x(place.position)), pitch, left, right);
-    return { places: row, from, to, x, pitch, centres };
+    const points = row.map((place) => x(place.position));
+    // Boxes shrink before they move, so that a gantry stands right above the station that it serves.
+    const closest = Math.min(FULL_PITCH, ...points.slice(1).map((point, i) => point - points[i]));
+    const pitch = Math.min(Math.max(LEAST_PITCH, closest), (right - left) / Math.max(1, row.length - 1));
+    return { places: row, from, to, x, pitch, centres: spread(points, pitch, left, right) };
   });
 }

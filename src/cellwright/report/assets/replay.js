@@ -2,10 +2,10 @@
 // Plays the scenes that report/replay.py writes. Names reach the page through textContent alone.
 {
   // Pixels below the top of a row
-  const RAIL_Y = 46;
-  const GRIPPER_Y = 70;
-  const STATION_Y = 108;
-  const NAME_Y = 138;
+  const RAIL_Y = 56;
+  const GRIPPER_Y = 80;
+  const STATION_Y = 118;
+  const NAME_Y = 148;
 
   const GRIPPER_PITCH = 13;
   const PART_RADIUS = 5;
@@ -49,8 +49,8 @@
   }
 
   function clockText(seconds) {
-    const twoDigits = (value) => String(Math.floor(value) % 60).padStart(2, "0");
-    return `${Math.floor(seconds / 3600)}:${twoDigits(seconds / 60)}:${twoDigits(seconds)}`;
+    const twoDigits = String(seconds % 60).padStart(2, "0");
+    return `${Math.floor(seconds / 60)}:${twoDigits} min`;
   }
 
   /** Writes a row's names level if they fit and upright if not. Returns the height that they take. */
@@ -140,8 +140,8 @@
       row.top = top;
       add(svg, "line", { class: "rail", x1: 0, x2: width, y1: top + RAIL_Y, y2: top + RAIL_Y });
       const metres = (value) => `${Number(value.toFixed(1))} m`;
-      add(svg, "text", { class: "metres", y: top + 16 }, metres(row.from));
-      add(svg, "text", { class: "metres", x: width, y: top + 16, "text-anchor": "end" }, metres(row.to));
+      add(svg, "text", { class: "metres", y: top + 14 }, metres(row.from));
+      add(svg, "text", { class: "metres", x: width, y: top + 14, "text-anchor": "end" }, metres(row.to));
       stations.push(...row.places.map((_, index) => drawStation(svg, scene, row, index)));
       top += NAME_Y + drawNames(svg, row, width);
     }
@@ -167,7 +167,7 @@
       time = Math.min(moment, scene.end);
       showScene(Math.max(scene.start + 1e-3, Math.min(time, scene.end - 1e-3))); // spells are cut at both ends
       scrubber.value = (time - scene.start) / (scene.end - scene.start);
-      clock.textContent = clockText(time);
+      clock.textContent = clockText(Math.round(time - scene.start));
       delivered.textContent = scene.deliveries.filter((delivery) => delivery <= time).length;
     }
 
