@@ -26,6 +26,11 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")  # a page's script hashes cover its line ends
+
+
 def as_text(text: str) -> str:
     """A CSV field that a spreadsheet will not run as a formula. Ordinary names are unchanged."""
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")) else text

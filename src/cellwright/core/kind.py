@@ -74,6 +74,10 @@ class Bench(Protocol):
         """The value of the metric that no controller can beat."""
 
     @property
+    def bottleneck(self) -> str:
+        """What sets the bound, in plain words."""
+
+    @property
     def is_random(self) -> bool:
         """Whether runs under one deterministic controller can differ."""
 

@@ -25,7 +25,7 @@ class GantryBench:
         self.cell = cell
         self._layout = Layout(cell)
         self._bound = upper_bound(self._layout)
-        self.bound = self._bound.per_hour
+        self.bound, self.bottleneck = self._bound.per_hour, self._bound.bottleneck
         self._cycle = 3600.0 / self.bound
         times = (
             time

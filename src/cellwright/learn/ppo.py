@@ -72,9 +72,7 @@ def learn(process: Process, budget: Budget, seed: int, start: Network | None = N
             left = 1.0 - share
             weights, state = _update(weights, state, batches, LEARNING_RATE * left, ENTROPY_BONUS * left**E("EP", 1.0))
             weights = jax.device_get(weights)
-            t1 = time.perf_counter() - began
             batches = playing.result()
-            if steps == per_round * 20: print("update", t1, "round", time.perf_counter() - began)
             seconds += time.perf_counter() - began
             steps += per_round
             share = budget.share_used(seconds, steps)

@@ -72,6 +72,16 @@ class Network:
     weights: Weights
     features: Features
 
+    @property
+    def is_sound(self) -> bool:
+        """Whether the weights are finite numbers, in layers that fit each other and the features."""
+        units = (np.size(self.weights.get(f"{name}_bias", ())) for name in ("row", "context", "hidden"))
+        layers = layer_shapes(self.features, *units)
+        shapes = layers | {f"{name}_bias": shape[1:] for name, shape in layers.items()}
+        return {name: array.shape for name, array in self.weights.items()} == shapes and all(
+            array.dtype == np.float32 and np.isfinite(array).all() for array in self.weights.values()
+        )
+
     def choose(self, decisions: Decisions, features: Features) -> Ints:
         weights = _weights_for(self, features)
         scores, _ = forward(np, weights, decisions.context, decisions.rows, decisions.keys != NO_KEY)

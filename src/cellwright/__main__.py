@@ -1,0 +1,3 @@
+from cellwright.cli.main import main
+
+main()

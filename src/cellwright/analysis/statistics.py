@@ -1,0 +1,47 @@
+"""Means with 95% confidence intervals."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from cellwright.core.process import Floats
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    ci95: tuple[float, float] | None  # one random run gives no interval
+
+    @property
+    def margin(self) -> float:
+        return (self.ci95[1] - self.ci95[0]) / 2 if self.ci95 else math.inf
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"mean": self.mean, "ci95": list(self.ci95 or (None, None))}
+
+    def text(self, like: float | None = None, sign: str = "") -> str:
+        """The mean and its margin, to the digits that suit a value such as `like`."""
+        like = self.mean if like is None else like
+        margin = f" ± {rounded(self.margin, like)}" if 0 < self.margin < math.inf else ""
+        return rounded(self.mean, like, sign) + margin
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def estimate(values: Floats, exact: bool = False) -> Estimate:
+    """Student's interval for the mean of independent runs. `exact` says that runs cannot differ."""
+    from scipy.special import stdtrit  # slow to import, and not every command needs it
+
+    mean, count = float(values.mean()), len(values)
+    if count == 1:
+        return Estimate(mean, (mean, mean) if exact else None)
+    margin = float(stdtrit(count - 1, 0.975) * (values - values[0]).std(ddof=1)) / math.sqrt(count)
+    return Estimate(mean, (mean - margin, mean + margin))
+
+
+def rounded(value: float, like: float | None = None, sign: str = "") -> str:
+    """With the decimals that give `like` four digits."""
+    size = abs(value if like is None else like)
+    decimals = max(3 - math.floor(math.log10(size)), 0) if size else 1
+    return f"{value:{sign}z,.{decimals}f}"

@@ -1,0 +1,88 @@
+"""Controllers meet the same runs of one cell, so that they can be compared in pairs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from cellwright.analysis.statistics import Estimate, estimate
+from cellwright.core.kind import RANDOM, Bench, Metric
+from cellwright.core.outcome import Horizon, Outcome
+from cellwright.core.process import BuiltIn, Controller
+from cellwright.core.progress import Progress, silent
+
+FIRST_RUNS = 32
+MOST_ADDED_RUNS = 2048
+TIGHT = 0.005  # an interval's margin, as a share of the mean
+MOST_TIE_BREAKS = 2  # times that the runs are doubled to tell the best two apart
+
+
+class Purpose(IntEnum):
+    """Results are reported on the user's own seed. Every choice is made on one derived from it."""
+
+    TRAINING = 1
+    CHECKPOINTS = 2
+    SELECTION = 3
+
+    def seed(self, seed: int) -> int:
+        return int(np.random.SeedSequence([seed, self.value]).generate_state(1, np.uint64)[0] >> 1)
+
+
+@dataclass(frozen=True)
+class Trial:
+    bench: Bench
+    metric: Metric
+    seed: int
+    horizon: Horizon
+    progress: Progress = silent
+    task: str = "Simulating"
+
+    def is_exact(self, controller: Controller) -> bool:
+        return not self.bench.is_random and controller != BuiltIn(RANDOM)
+
+    def estimate(self, controller: Controller, outcome: Outcome) -> Estimate:
+        return estimate(outcome.values, self.is_exact(controller))
+
+    def difference(self, outcome: Outcome, other: Outcome) -> Estimate:
+        return estimate(outcome.values - other.values, not self.bench.is_random)
+
+    def first_runs(self, controller: Controller) -> int:
+        return 1 if self.is_exact(controller) else FIRST_RUNS
+
+    def run(self, controller: Controller, runs: int | None = None) -> Outcome:
+        """Without a number of runs, they are added until the interval is tight."""
+        outcome = self._simulate(controller, range(runs or self.first_runs(controller)))
+        while runs is None and (done := len(outcome.values)) < MOST_ADDED_RUNS:
+            found = self.estimate(controller, outcome)
+            if found.margin <= TIGHT * abs(found.mean):
+                break
+            needed = math.ceil(1.1 * done * (found.margin / (TIGHT * found.mean)) ** 2)
+            outcome = self._extended(controller, outcome, min(needed, MOST_ADDED_RUNS))
+        return outcome
+
+    def best_of(self, controllers: Mapping[str, Controller]) -> str:
+        """The one with the best mean; of equals, the first. Those that are still in doubt get more runs."""
+        outcomes = {name: self.run(each, self.first_runs(each)) for name, each in controllers.items()}
+        for _ in range(MOST_TIE_BREAKS):
+            leader = outcomes[self._leader(outcomes)]
+            gaps = {name: self.difference(outcome, leader) for name, outcome in outcomes.items()}
+            close = [name for name, gap in gaps.items() if abs(gap.mean) <= 1.5 * gap.margin]
+            if all(gaps[name].margin == 0 for name in close):
+                break
+            runs = 2 * len(leader.values)
+            outcomes = {name: self._extended(controllers[name], outcomes[name], runs) for name in close}
+        return self._leader(outcomes)
+
+    def _leader(self, outcomes: Mapping[str, Outcome]) -> str:
+        return max(outcomes, key=lambda name: self.metric.sign * outcomes[name].values.mean())
+
+    def _extended(self, controller: Controller, outcome: Outcome, runs: int) -> Outcome:
+        return Outcome.joined([outcome, self._simulate(controller, range(len(outcome.values), runs))])
+
+    def _simulate(self, controller: Controller, runs: range) -> Outcome:
+        def report(share: float) -> None:
+            self.progress(self.task, (runs.start + share * len(runs)) / runs.stop)
+
+        return self.bench.simulator.simulate(controller, runs, self.seed, self.horizon, report)

@@ -1,0 +1,71 @@
+"""From what a caller names as a policy to a controller that suits the cell."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from cellwright.analysis.trial import Purpose, Trial
+from cellwright.api.arguments import PathArgument
+from cellwright.api.cells import Check
+from cellwright.core.errors import InputError, fixed_word
+from cellwright.core.kind import RANDOM
+from cellwright.core.outcome import Horizon
+from cellwright.core.process import BuiltIn, Controller
+from cellwright.core.progress import Progress
+from cellwright.policy.file import Policy, read_policy
+
+PolicyArgument: TypeAlias = Policy | PathArgument
+POLICY_FILE = "policy.safetensors"
+
+
+class Named(NamedTuple):
+    name: str
+    controller: Controller
+    differences: tuple[str, ...] = ()  # the keys in which the cell that it was made for differs
+
+
+def load_policy(path: PathArgument) -> Policy:
+    """The policy in a file, or in a folder that `optimize` wrote."""
+    return read_policy(Path(path) / POLICY_FILE if Path(path).is_dir() else path)
+
+
+def prepare(subject: Check, progress: Progress) -> None:
+    progress("Loading the simulator (the first time, it has to be compiled)", None)
+    subject.bench.simulator.compile()
+
+
+def baselines(subject: Check) -> dict[str, Controller]:
+    return {name: BuiltIn(name) for name in subject.kind.baselines}
+
+
+def selection(subject: Check, seed: int, horizon: Horizon, progress: Progress) -> Trial:
+    """The runs on which a controller is chosen, which are not those that it is reported on."""
+    metric = subject.kind.metric
+    return Trial(subject.bench, metric, Purpose.SELECTION.seed(seed), horizon, progress, "Choosing the best")
+
+
+def resolve(subject: Check, policy: PolicyArgument) -> Named:
+    built_in = [*subject.kind.baselines, RANDOM]
+    if isinstance(policy, Policy):
+        return _suited(subject, policy, built_in, "")
+    if isinstance(policy, str) and fixed_word(policy) in built_in:
+        return Named(fixed_word(policy), BuiltIn(fixed_word(policy)))
+    if not os.path.exists(policy):  # noqa: PTH110, since Path.exists raises for a name that is too long
+        fix = f"Give a policy file, or one of: {', '.join(built_in)}"
+        raise InputError("there is no such file or built-in policy", fix, ("policy",), str(policy))
+    return _suited(subject, load_policy(policy), built_in, str(policy))
+
+
+def _suited(subject: Check, policy: Policy, built_in: list[str], file: str) -> Named:
+    cell, controller = subject.cell.model_dump(mode="json"), policy.controller
+    fix = "Train a policy for this cell"
+    if (kind := policy.cell.get("kind")) != cell["kind"]:
+        raise InputError(f"it was made for a cell of kind {kind}, and this is of kind {cell['kind']}", fix, file=file)
+    if isinstance(controller, BuiltIn):
+        if controller.name not in built_in:
+            raise InputError("it holds a rule that this cell lacks", fix, value=controller.name, file=file)
+    elif missing := controller.missing_from(subject.bench.simulator.features):
+        fix = f"Upgrade Cellwright, or {fix.lower()}"
+        raise InputError("it reads features that this cell does not offer", fix, value=missing, file=file)
+    keys = (cell.keys() | policy.cell.keys()) - {"name"}
+    return Named(policy.name, controller, tuple(sorted(k for k in keys if cell.get(k) != policy.cell.get(k))))

@@ -1,0 +1,132 @@
+"""Simulating one policy."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cellwright.analysis.statistics import Estimate
+from cellwright.analysis.trial import Trial
+from cellwright.api import controllers
+from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
+from cellwright.api.cells import Check, check
+from cellwright.api.controllers import Named, PolicyArgument
+from cellwright.api.results import RESULTS_VERSION, Result, figures, values
+from cellwright.core.files import replacing
+from cellwright.core.kind import Fact
+from cellwright.core.outcome import Outcome
+from cellwright.core.process import Floats
+from cellwright.core.progress import Progress, silent
+from cellwright.core.quantities import format_duration
+from cellwright.core.sections import Figure, Figures, Section
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Result):
+    """How a policy did. The metric, the bound and the checks are attributes too, named as in the JSON."""
+
+    subject: Check
+    trial: Trial
+    named: Named
+    outcome: Outcome
+
+    @property
+    def policy(self) -> str:
+        return self.named.name
+
+    @property
+    def values(self) -> Floats:
+        """The metric in each run."""
+        return self.outcome.values
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return self.trial.estimate(self.named.controller, self.outcome)
+
+    @property
+    def method(self) -> str:
+        runs, horizon = len(self.values), self.trial.horizon
+        start = f"after a warm-up of {format_duration(horizon.warmup)}" if horizon.warmup else "from empty"
+        return f"{runs:,} run{'s' * (runs > 1)} of {format_duration(horizon.duration)} {start}"
+
+    def __getattr__(self, key: str) -> Any:
+        if "outcome" in vars(self) and not key.startswith("_"):
+            found = {self.trial.metric.key: self.estimate} | values(self._facts())
+            if key in found:
+                return found[key]
+        raise AttributeError(f"an evaluation has no {key}")
+
+    def _facts(self) -> list[Fact]:
+        return [self.subject.bound, *self.trial.bench.health(self.outcome)]
+
+    def less(self, other: "Evaluation") -> Estimate:
+        """This metric less the other's, run by run. Both must have the same number of runs."""
+        return self.trial.difference(self.outcome, other.outcome)
+
+    def measured(self) -> dict[str, Any]:
+        return {
+            self.trial.metric.key: self.estimate.to_dict(),
+            **values(self._facts()),
+            "runs": len(self.values),
+            "duration_s": self.trial.horizon.duration,
+            "warmup_s": self.trial.horizon.warmup,
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format_version": RESULTS_VERSION,
+            "kind": self.subject.cell.kind,
+            "name": self.subject.cell.name,
+            "policy": self.policy,
+            **self.measured(),
+            "seed": self.trial.seed,
+            "cell_differs_in": list(self.named.differences),
+        }
+
+    def headline(self) -> Figure:
+        found, metric = self.estimate, self.trial.metric
+        sureness = "95% confidence" if found.ci95 else "no interval"
+        if self.trial.is_exact(self.named.controller):
+            sureness = "nothing is random"
+        return Figure(metric.label, f"{found} {metric.unit}", f"{self.method}; {sureness}")
+
+    def summary(self) -> list[Section]:
+        note = f"made for a cell with other {', '.join(self.named.differences)}" * bool(self.named.differences)
+        found = (self.headline(), Figure("Policy", self.policy, note), *figures(self._facts()))
+        return [Section(self.subject.title, (Figures(found),))]
+
+
+def evaluate(
+    cell: CellArgument,
+    policy: PolicyArgument | None = None,
+    *,
+    runs: int | None = None,
+    duration: TimeArgument = None,
+    warmup: TimeArgument = None,
+    seed: int = 0,
+    trace: PathArgument | None = None,
+    overwrite: bool = False,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Simulates a policy: a `Policy`, its file, or a built-in name. The default is the best rule.
+
+    `duration` is measured after `warmup`, and both follow from the cell if not given. Without `runs`, runs are
+    added until the interval is within 0.5% of the mean. `trace` names a CSV file for every action.
+    """
+    subject = check(cell)
+    runs, seed, horizon = run_count(runs), whole_number(seed, "seed", 0), subject.horizon(warmup, duration)
+    named = None if policy is None else controllers.resolve(subject, policy)
+    if trace is not None:
+        claim([Path(trace)], overwrite)
+    controllers.prepare(subject, progress)
+    if named is None:
+        rules = controllers.baselines(subject)
+        best = controllers.selection(subject, seed, horizon, progress).best_of(rules)
+        named = Named(best, rules[best])
+    trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress)
+    outcome = trial.run(named.controller, runs)
+    if trace is not None:
+        progress("Writing the trace", None)
+        with replacing(trace) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+            subject.bench.simulator.write_trace(named.controller, range(len(outcome.values)), seed, horizon, file)
+    return Evaluation(subject, trial, named, outcome)

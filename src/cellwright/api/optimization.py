@@ -1,0 +1,161 @@
+"""The main job: train, choose, measure, stress and report."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cellwright.analysis.statistics import Estimate
+from cellwright.analysis.trial import Trial
+from cellwright.api import controllers, story
+from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
+from cellwright.api.cells import Check, check
+from cellwright.api.controllers import POLICY_FILE, Named
+from cellwright.api.evaluation import Evaluation
+from cellwright.api.results import Result
+from cellwright.api.training import SHORTER_EXACT_RUN, Training, budget_of, checkpoint_trial, checkpoints
+from cellwright.core.files import write_text
+from cellwright.core.process import BuiltIn
+from cellwright.core.progress import Progress, silent
+from cellwright.core.sections import Section
+from cellwright.policy.file import Policy
+
+RESULTS_FILE, REPORT_FILE = "results.json", "report.html"
+
+
+class Variation(NamedTuple):
+    name: str
+    delivered: Evaluation
+    best_rule: Evaluation
+
+
+@dataclass(frozen=True, repr=False)
+class Optimization(Result):
+    """The delivered policy. What an `Evaluation` tells of it can be read here too."""
+
+    policy: Policy
+    best_rule: str
+    candidates: Mapping[str, Evaluation]  # the rules and the learned policy, on the same runs
+    variations: tuple[Variation, ...]
+    training: Training
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.candidates[self.policy.name]
+
+    def __getattr__(self, key: str) -> Any:
+        if "candidates" not in vars(self) or key.startswith("_"):
+            raise AttributeError(key)
+        return getattr(self.evaluation, key)
+
+    def lead_over(self, name: str) -> Estimate:
+        """The delivered policy's metric less a candidate's, run by run."""
+        return self.evaluation.less(self.candidates[name])
+
+    def to_dict(self) -> dict[str, Any]:
+        key = self.evaluation.trial.metric.key
+        return self.evaluation.to_dict() | {
+            "best_rule": self.best_rule,
+            "candidates": {
+                name: {key: other.estimate.to_dict(), "delivered_less_this": self.lead_over(name).to_dict()}
+                for name, other in self.candidates.items()
+            },
+            "variations": [
+                {"variation": name, **own.measured(), "best_rule": {key: rule.estimate.to_dict()}}
+                for name, own, rule in self.variations
+            ],
+            "training": self.training.to_dict(),
+            "cell": dict(self.policy.cell),
+            "cellwright_version": version("cellwright"),
+        }
+
+    def summary(self) -> list[Section]:
+        return story.summary(self)
+
+    def to_html(self) -> str:
+        """The report, as one page that needs no network."""
+        from cellwright.report.page import render
+
+        subtitle = f"Controller study by Cellwright {version('cellwright')}"
+        return render(self.evaluation.subject.title, subtitle, story.report(self))
+
+
+def optimize(
+    cell: CellArgument,
+    out: PathArgument | None = None,
+    *,
+    time: TimeArgument = None,
+    steps: int | None = None,
+    runs: int | None = None,
+    duration: TimeArgument = None,
+    warmup: TimeArgument = None,
+    seed: int = 0,
+    overwrite: bool = False,
+    progress: Progress = silent,
+) -> Optimization:
+    """Trains a policy, and delivers it or the best rule, whichever is better.
+
+    Writes policy.safetensors, results.json and report.html into the folder `out`. From the start, the first
+    holds the best policy so far. The other arguments are those of `train` and `evaluate`.
+    """
+    subject = check(cell)
+    budget, runs, seed = budget_of(time, steps), run_count(runs), whole_number(seed, "seed", 0)
+    horizon, folder = subject.horizon(warmup, duration), None if out is None else Path(out)
+    if folder:
+        claim([folder / name for name in (POLICY_FILE, RESULTS_FILE, REPORT_FILE)], overwrite)
+    controllers.prepare(subject, progress)
+
+    rules, selection = controllers.baselines(subject), controllers.selection(subject, seed, horizon, progress)
+    rule = Policy(BuiltIn(selection.best_of(rules)), subject.cell.model_dump(mode="json"))
+    _keep(rule, folder)
+    judge = checkpoint_trial(subject, seed)
+    to_beat = judge.run(rule.controller, judge.first_runs(rule.controller))
+    for training in checkpoints(subject, budget, seed, None, progress):
+        if judge.metric.sign * judge.difference(training.outcome, to_beat).mean > 0:
+            _keep(training.policy, folder)
+    finalists = {policy.name: policy for policy in (rule, training.policy)}
+    policy = finalists[selection.best_of({name: each.controller for name, each in finalists.items()})]
+    _keep(policy, folder)
+
+    trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress, "Measuring on fresh runs")
+    entrants = {policy.name: policy.controller, training.policy.name: training.policy.controller} | rules
+    candidates = _side_by_side(subject, trial, [Named(*entrant) for entrant in entrants.items()], runs)
+    stressed = [candidates[name].named for name in dict.fromkeys((policy.name, rule.name))]
+    variations = tuple(_variations(subject, trial, stressed, runs, warmup, duration))
+    result = Optimization(policy, rule.name, candidates, variations, training)
+    if folder:
+        progress("Writing the report", None)
+        write_text(folder / RESULTS_FILE, result.to_json() + "\n")
+        write_text(folder / REPORT_FILE, result.to_html())
+    return result
+
+
+def _keep(policy: Policy, folder: Path | None) -> None:
+    if folder:
+        for outdated in (RESULTS_FILE, REPORT_FILE):  # they would speak of another policy
+            (folder / outdated).unlink(missing_ok=True)
+        policy.write(folder / POLICY_FILE)
+
+
+def _side_by_side(subject: Check, trial: Trial, entrants: list[Named], runs: int | None) -> dict[str, Evaluation]:
+    """The first entrant settles the number of runs."""
+    evaluations = {}
+    for named in entrants:
+        evaluations[named.name] = Evaluation(subject, trial, named, outcome := trial.run(named.controller, runs))
+        runs = len(outcome.values)
+    return evaluations
+
+
+def _variations(
+    subject: Check, trial: Trial, entrants: list[Named], runs: int | None, warmup: TimeArgument, duration: TimeArgument
+) -> Iterator[Variation]:
+    cells = subject.bench.variations()
+    for index, (name, cell) in enumerate(cells.items()):
+        trial.progress("Trying variations", index / len(cells))
+        varied = check(cell)
+        horizon = varied.horizon(warmup, duration, 1.0 if varied.bench.is_random else SHORTER_EXACT_RUN)
+        changed = replace(trial, bench=varied.bench, horizon=horizon, progress=silent)
+        count = changed.first_runs(entrants[0].controller)
+        found = list(_side_by_side(varied, changed, entrants, max(count, runs or 0) if count > 1 else 1).values())
+        yield Variation(name, found[0], found[-1])

@@ -1,0 +1,40 @@
+"""What every command's result can do: print itself, and become JSON."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any
+
+from cellwright.core.kind import Fact
+from cellwright.core.sections import Figure, Section
+
+RESULTS_VERSION = 1
+
+
+class Result(ABC):
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+
+    @abstractmethod
+    def summary(self) -> list[Section]:
+        """What the command prints for people."""
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+
+    def __getitem__(self, key: str) -> Any:
+        return self.to_dict()[key]
+
+    def __repr__(self) -> str:
+        from cellwright.report.text import render
+
+        return render(self.summary())
+
+
+def figures(facts: Iterable[Fact]) -> list[Figure]:
+    return [Figure(fact.label, fact.text) for fact in facts if fact.text]
+
+
+def values(facts: Iterable[Fact]) -> dict[str, Any]:
+    return {fact.key: fact.value for fact in facts}

@@ -1,0 +1,134 @@
+"""What `optimize` found, in the order that a manager would ask for it."""
+
+from typing import TYPE_CHECKING
+
+from cellwright.analysis.statistics import rounded
+from cellwright.api.results import figures
+from cellwright.api.training import checkpoint_trial
+from cellwright.core.sections import Bar, Bars, Bullets, Curves, Figure, Figures, Section, Series, Table, Text
+
+if TYPE_CHECKING:
+    from cellwright.api.optimization import Optimization
+
+
+def summary(result: "Optimization") -> list[Section]:
+    title = result.evaluation.subject.title
+    return [Section(title, (*_answer(result).blocks, _candidates(result))), _variations(result)]
+
+
+def report(result: "Optimization") -> list[Section]:
+    own = result.evaluation
+    bench, trial = own.subject.bench, own.trial
+    return [
+        _answer(result),
+        _comparison(result),
+        *bench.simulator.sections(own.named.controller, trial.seed, trial.horizon),
+        _variations(result),
+        _learning(result),
+        bench.overview(),
+        _assumptions(result),
+    ]
+
+
+def _label(name: str) -> str:
+    return "Learned policy" if name == "learned" else f"Rule {name}"
+
+
+def _answer(result: "Optimization") -> Section:
+    own, rule = result.evaluation, result.candidates[result.best_rule]
+    unit, subject = own.trial.metric.unit, own.subject
+    found = [own.headline()]
+    if own is rule:
+        verdict = (
+            f"Training did not beat the rule {rule.policy}, so that rule is delivered: "
+            f"{subject.kind.baselines[rule.policy]}."
+        )
+    else:
+        lead = result.lead_over(rule.policy)
+        is_clear = own.trial.metric.sign * lead.mean > lead.margin
+        verdict = "The learned policy is delivered. " + (
+            f"It beats the best rule, {rule.policy}."
+            if is_clear
+            else f"It was ahead of the best rule, {rule.policy}, when chosen; fresh runs show no clear lead."
+        )
+        share = f"{lead.mean / rule.estimate.mean:+.1%}" if rule.estimate.mean else ""
+        found.append(Figure("Against the best rule", f"{lead.text(own.estimate.mean, '+')} {unit}", share))
+    found.append(Figure(subject.bound.label, subject.bound.text, f"set by {subject.bench.bottleneck}"))
+    return Section("The answer", (Text(verdict), Figures((*found, *figures(subject.bench.health(own.outcome))))))
+
+
+def _ranked(result: "Optimization") -> list[str]:
+    sign = result.evaluation.trial.metric.sign
+    return sorted(result.candidates, key=lambda name: -sign * result.candidates[name].estimate.mean)
+
+
+def _candidates(result: "Optimization") -> Table:
+    own = result.evaluation
+    metric, size = own.trial.metric, own.estimate.mean
+    return Table(
+        ("Controller", metric.unit, "Against the delivered", "How it decides"),
+        tuple(
+            (
+                _label(name),
+                result.candidates[name].estimate.text(size),
+                "" if name == own.policy else result.candidates[name].less(own).text(size, "+"),
+                own.subject.kind.baselines.get(name, "a network, trained on this cell"),
+            )
+            for name in _ranked(result)
+        ),
+    )
+
+
+def _comparison(result: "Optimization") -> Section:
+    own = result.evaluation
+    estimates = {name: result.candidates[name].estimate for name in _ranked(result)}
+    bars = tuple(
+        Bar(_label(name), found.mean, *(found.ci95 or (None, None)), name == own.policy)
+        for name, found in estimates.items()
+    )
+    bound = own.subject.bound
+    text = (
+        f"Every controller met the same {own.method}. None of these runs played a part in training or in "
+        "choosing the winner. No controller can pass the bound in the long run, but it may be out of reach."
+    )
+    chart = Bars(own.trial.metric.unit, bars, (bound.label, bound.value))
+    return Section("Baselines and bound", (Text(text), chart, _candidates(result)))
+
+
+def _variations(result: "Optimization") -> Section:
+    own = result.evaluation
+    metric, size = own.trial.metric, own.estimate.mean
+    columns = 4 if own.policy == result.best_rule else 5
+    header = ("If", metric.unit, "Change", metric.bound_label, _label(result.best_rule))
+    rows = tuple(
+        (
+            name,
+            varied.estimate.text(size),
+            f"{varied.estimate.mean / size - 1:+z.1%}" if size else "",
+            rounded(varied.subject.bench.bound, size),
+            rule.estimate.text(size),
+        )[:columns]
+        for name, varied, rule in result.variations
+    )
+    text = "The delivered policy on changed cells. It is given their nominal times, and is not trained again."
+    return Section("Variations", (Text(text), Table(header[:columns], rows)))
+
+
+def _learning(result: "Optimization") -> Section:
+    own, curve = result.evaluation, result.training.curve
+    metric, rule = own.trial.metric, result.candidates[result.best_rule].named.controller
+    judge = checkpoint_trial(own.subject, own.trial.seed)
+    level = float(judge.run(rule, judge.first_runs(rule)).values.mean())
+    scores = Series("Learned policy", *zip(*((p.seconds, p.score.mean) for p in curve), strict=True))
+    chart = Curves("Seconds of training", metric.unit, (scores,), ((_label(result.best_rule), level),))
+    text = f"The policy practised {result.training.effort}. Each point is a short test of it at that time."
+    return Section("Learning curve", (Text(text), chart))
+
+
+def _assumptions(result: "Optimization") -> Section:
+    own = result.evaluation
+    general = (
+        "All figures come from a simulation of the cell file, and are only as good as the times in it.",
+        f"A ± gives the 95% confidence interval of a mean, not the spread between shifts. The seed is {own.trial.seed}.",
+    )
+    return Section("Assumptions", (Bullets((*general, *own.subject.bench.assumptions())),))

@@ -1,0 +1,144 @@
+"""Training, with checkpoints judged by how they do as deployed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cellwright.analysis.statistics import Estimate
+from cellwright.analysis.trial import Purpose, Trial
+from cellwright.api import controllers
+from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, seconds, whole_number
+from cellwright.api.cells import Check, check
+from cellwright.api.controllers import PolicyArgument
+from cellwright.api.results import Result
+from cellwright.core.errors import InputError, fixed_word, suggest
+from cellwright.core.outcome import Outcome
+from cellwright.core.progress import Progress, silent
+from cellwright.core.quantities import format_duration
+from cellwright.core.sections import Figure, Figures, Section
+from cellwright.learn.budget import Budget
+from cellwright.policy.file import Policy
+from cellwright.policy.network import Network
+
+METHODS = ("ppo",)
+DEFAULT_SECONDS = 60.0
+CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.85, 1.0)  # shares of the budget
+LONGEST_UNCHECKED_S = 60.0
+SHORTER_EXACT_RUN = 0.2  # a lone run cannot be batched, so a checkpoint gets this share of the usual one
+
+
+class CurvePoint(NamedTuple):
+    steps: int
+    seconds: float
+    score: Estimate
+
+
+@dataclass(frozen=True, repr=False)
+class Training(Result):
+    """The best policy so far, and the checkpoints that it was chosen from."""
+
+    subject: Check
+    policy: Policy
+    outcome: Outcome  # of the policy, on the runs that judge checkpoints
+    curve: tuple[CurvePoint, ...]
+
+    @property
+    def effort(self) -> str:
+        return f"{self.curve[-1].steps:,} decisions in {format_duration(self.curve[-1].seconds)}"
+
+    def to_dict(self) -> dict[str, Any]:
+        key = self.subject.kind.metric.key
+        return {
+            "method": self.policy.training["method"],
+            "seed": self.policy.training["seed"],
+            "steps": self.curve[-1].steps,
+            "seconds": self.curve[-1].seconds,
+            "kept_steps": self.policy.training["steps"],
+            "curve": [{"steps": p.steps, "seconds": p.seconds, key: p.score.to_dict()} for p in self.curve],
+        }
+
+    def summary(self) -> list[Section]:
+        metric = self.subject.kind.metric
+        kept = next(point for point in self.curve if point.steps == self.policy.training["steps"])
+        note = "on the runs that chose it; evaluate gives an unbiased figure"
+        found = (Figure("Trained on", self.effort), Figure(metric.label, f"{kept.score} {metric.unit}", note))
+        return [Section(self.subject.title, (Figures(found),))]
+
+
+def budget_of(time: TimeArgument, steps: int | None) -> Budget:
+    if steps is None:
+        return Budget(seconds=seconds(time, "time") or DEFAULT_SECONDS)
+    if time is not None:
+        raise InputError("both a time and a number of steps are given", "Give only one")
+    return Budget(steps=whole_number(steps, "steps", 1))
+
+
+def checkpoint_trial(subject: Check, seed: int) -> Trial:
+    bench = subject.bench
+    horizon = bench.horizon(effort=1.0 if bench.is_random else SHORTER_EXACT_RUN)
+    return Trial(bench, subject.kind.metric, Purpose.CHECKPOINTS.seed(seed), horizon)
+
+
+def checkpoints(
+    subject: Check, budget: Budget, seed: int, start: Network | None, progress: Progress
+) -> Iterator[Training]:
+    """Yields whenever a checkpoint has been judged. A later one is kept unless it is clearly worse."""
+    progress("Preparing to train", None)
+    from cellwright.learn import ppo
+
+    trial, training_seed = checkpoint_trial(subject, seed), Purpose.TRAINING.seed(seed)
+    process = subject.bench.simulator.process(ppo.INSTANCES, training_seed)
+    cell, sign = subject.cell.model_dump(mode="json"), trial.metric.sign
+    how = {"method": "ppo", "seed": seed, "time_scale_s": process.declaration.time_scale}
+    curve: list[CurvePoint] = []
+    checked_share, checked_seconds = -1.0, 0.0
+    for checkpoint in ppo.learn(process, budget, training_seed, start):
+        progress("Training", checkpoint.share)
+        overdue = budget.steps is None and checkpoint.seconds > checked_seconds + LONGEST_UNCHECKED_S
+        if curve and not overdue and not any(checked_share < share <= checkpoint.share for share in CHECK_AT):
+            continue
+        checked_share, checked_seconds = checkpoint.share, checkpoint.seconds
+        network = checkpoint.network
+        outcome = trial.run(network, trial.first_runs(network))
+        if not curve:
+            record = outcome
+        curve.append(CurvePoint(checkpoint.steps, checkpoint.seconds, trial.estimate(network, outcome)))
+        gain = trial.difference(outcome, record)
+        if sign * gain.mean >= -gain.margin:
+            kept = Policy(network, cell, how | {"steps": checkpoint.steps}), outcome
+        if sign * gain.mean > 0:
+            record = outcome
+        yield Training(subject, *kept, tuple(curve))
+
+
+def train(
+    cell: CellArgument,
+    out: PathArgument | None = None,
+    *,
+    method: str = "ppo",
+    time: TimeArgument = None,
+    steps: int | None = None,
+    start: PolicyArgument | None = None,
+    seed: int = 0,
+    overwrite: bool = False,
+    progress: Progress = silent,
+) -> Training:
+    """Trains for `time` (60 s by default) or for `steps` decisions, from scratch or from the policy `start`.
+
+    The file `out` always holds the best policy so far. The same seed and steps give the same policy.
+    """
+    subject = check(cell)
+    budget, seed = budget_of(time, steps), whole_number(seed, "seed", 0)
+    if fixed_word(method) not in METHODS:
+        raise InputError("unknown method", suggest(method, METHODS), ("method",), method)
+    network = None if start is None else controllers.resolve(subject, start).controller
+    if network is not None and not isinstance(network, Network):
+        raise InputError("this is a rule, which cannot be trained further", "Give a learned policy", value=start)
+    if out is not None:
+        claim([Path(out)], overwrite)
+    controllers.prepare(subject, progress)
+    for training in checkpoints(subject, budget, seed, network, progress):
+        if out is not None:
+            training.policy.write(out)
+    return training

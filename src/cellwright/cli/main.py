@@ -1,0 +1,145 @@
+"""The command: parse, call the API, print."""
+
+import io
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import cellwright
+from cellwright.cli.options import CellFile, Duration, Force, Json, PolicyName, Runs, Seed, Steps, Time, Warmup
+from cellwright.cli.progress import shown_progress
+from cellwright.core.errors import InputError
+
+if TYPE_CHECKING:
+    from cellwright.api.results import Result
+
+INTERRUPTED = 130  # Typer's status for Ctrl-C
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cellwright {cellwright.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """From a description of a robot cell to a trained, stress-tested controller.
+
+    Start with: cellwright example model-1, then: cellwright optimize model-1.yaml --out result
+    """
+
+
+@app.command()
+def example(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The example to copy.")] = None,
+    force: Force = False,
+) -> None:
+    """List the examples, or copy one into this folder."""
+    if name is None:
+        found = cellwright.examples()
+        for known, description in found.items():
+            print(f"{known:<{max(map(len, found))}}  {description}")
+    else:
+        print(f"Wrote {cellwright.example(name, overwrite=force)}")
+
+
+@app.command()
+def check(cell: CellFile, seed: Annotated[int, typer.Option(hidden=True)] = 0, json: Json = False) -> None:
+    """Validate a cell; show its bottleneck and its bound."""
+    _show(cellwright.check(cell), json)
+
+
+@app.command()
+def optimize(
+    cell: CellFile,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the policy, the results and the report.")],
+    time: Time = None,
+    steps: Steps = None,
+    runs: Runs = None,
+    duration: Duration = None,
+    warmup: Warmup = None,
+    seed: Seed = 0,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Train, compare with the rules, and write a report."""
+    with shown_progress() as progress:
+        result = cellwright.optimize(
+            cell, out, time=time, steps=steps, runs=runs, duration=duration, warmup=warmup, seed=seed,
+            overwrite=force, progress=progress,
+        )
+    _show(result, json, f"Wrote policy.safetensors, results.json and report.html to {out}")
+
+
+@app.command()
+def evaluate(
+    cell: CellFile,
+    policy: PolicyName = None,
+    runs: Runs = None,
+    duration: Duration = None,
+    warmup: Warmup = None,
+    trace: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write every action here.")] = None,
+    seed: Seed = 0,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Simulate one policy."""
+    with shown_progress() as progress:
+        result = cellwright.evaluate(
+            cell, policy, runs=runs, duration=duration, warmup=warmup, trace=trace, seed=seed,
+            overwrite=force, progress=progress,
+        )
+    _show(result, json, f"Wrote {trace}" if trace else "")
+
+
+@app.command()
+def train(
+    cell: CellFile,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The policy file to write.")],
+    method: Annotated[str, typer.Option(metavar="M", help="The learning method.")] = "ppo",
+    time: Time = None,
+    steps: Steps = None,
+    start: Annotated[Path | None, typer.Option("--from", metavar="POLICY", help="A policy to go on from.")] = None,
+    seed: Seed = 0,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Train a policy, and nothing else."""
+    with shown_progress() as progress:
+        result = cellwright.train(
+            cell, out, method=method, time=time, steps=steps, start=start, seed=seed, overwrite=force, progress=progress
+        )
+    _show(result, json, f"Wrote {out}")
+
+
+def _show(result: "Result", as_json: bool, closing: str = "") -> None:
+    print(result.to_json() if as_json else f"{result}\n\n{closing}".rstrip())
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows code page may lack a name's letters
+    try:
+        app(prog_name="cellwright")
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        sys.exit(f"{error.filename or 'cellwright'}: {error.strerror or error}")
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            sys.exit("Interrupted. A policy file that was written holds the best policy so far.")
+        raise
