@@ -23,7 +23,7 @@ from cellwright.policy.network import Network
 
 METHODS = ("ppo",)
 DEFAULT_SECONDS = 60.0
-CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.85, 1.0)  # shares of the budget
+CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.9, 1.0)  # shares of the budget
 LONGEST_UNCHECKED_S = 60.0
 SHORTER_EXACT_RUN = 0.2  # a lone run cannot be batched, so a checkpoint gets this share of the usual one
 
@@ -41,6 +41,7 @@ class Training(Result):
     subject: Check
     policy: Policy
     outcome: Outcome  # of the policy, on the runs that judge checkpoints
+    score: Estimate  # from that outcome
     curve: tuple[CurvePoint, ...]
 
     @property
@@ -60,9 +61,8 @@ class Training(Result):
 
     def summary(self) -> list[Section]:
         metric = self.subject.kind.metric
-        kept = next(point for point in self.curve if point.steps == self.policy.training["steps"])
         note = "on the runs that chose it; evaluate gives an unbiased figure"
-        found = (Figure("Trained on", self.effort), Figure(metric.label, f"{kept.score} {metric.unit}", note))
+        found = (Figure("Trained on", self.effort), Figure(metric.label, f"{self.score} {metric.unit}", note))
         return [Section(self.subject.title, (Figures(found),))]
 
 
@@ -85,15 +85,14 @@ def checkpoints(
 ) -> Iterator[Training]:
     """Yields whenever a checkpoint has been judged. A later one is kept unless it is clearly worse."""
     progress("Preparing to train", None)
-    from cellwright.learn import ppo
+    from cellwright.learn import methods
 
-    trial, training_seed = checkpoint_trial(subject, seed), Purpose.TRAINING.seed(seed)
-    process = subject.bench.simulator.process(ppo.INSTANCES, training_seed)
+    trial, make_process = checkpoint_trial(subject, seed), subject.bench.simulator.process
     cell, sign = subject.cell.model_dump(mode="json"), trial.metric.sign
-    how = {"method": "ppo", "seed": seed, "time_scale_s": process.declaration.time_scale}
+    how = {"method": "ppo", "seed": seed, "time_scale_s": make_process(1, 0).declaration.time_scale}
     curve: list[CurvePoint] = []
     checked_share, checked_seconds = -1.0, 0.0
-    for checkpoint in ppo.learn(process, budget, training_seed, start):
+    for checkpoint in methods.learn(make_process, budget, Purpose.TRAINING.seed(seed), start):
         progress("Training", checkpoint.share)
         overdue = budget.steps is None and checkpoint.seconds > checked_seconds + LONGEST_UNCHECKED_S
         if curve and not overdue and not any(checked_share < share <= checkpoint.share for share in CHECK_AT):
@@ -106,7 +105,7 @@ def checkpoints(
         curve.append(CurvePoint(checkpoint.steps, checkpoint.seconds, trial.estimate(network, outcome)))
         gain = trial.difference(outcome, record)
         if sign * gain.mean >= -gain.margin:
-            kept = Policy(network, cell, how | {"steps": checkpoint.steps}), outcome
+            kept = Policy(network, cell, how | {"steps": checkpoint.steps}), outcome, curve[-1].score
         if sign * gain.mean > 0:
             record = outcome
         yield Training(subject, *kept, tuple(curve))

@@ -43,6 +43,7 @@ class Declaration:
     features: Features
     objective: Objective
     time_scale: float  # seconds: one part's cycle, or one episode's length
+    is_deterministic: bool = False  # the same choices always have the same outcomes
 
 
 @dataclass(frozen=True)

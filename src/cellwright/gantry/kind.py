@@ -27,12 +27,7 @@ class GantryBench:
         self._bound = upper_bound(self._layout)
         self.bound, self.bottleneck = self._bound.per_hour, self._bound.bottleneck
         self._cycle = 3600.0 / self.bound
-        times = (
-            time
-            for station in cell.stations
-            for time in (station.time, station.arrivals, station.up_time, station.repair_time, *dict(cell.handling_at(station)).values())
-        )
-        self.is_random = any(time and time.is_random for time in times)
+        self.is_random = cell.is_random
 
     @cached_property
     def simulator(self) -> "GantrySimulator":

@@ -142,6 +142,14 @@ class GantryCell(Cell):
     route: Annotated[tuple[Name, ...], _at_most(MAX_STEPS, "steps")]
     gantries: Annotated[tuple[Gantry, ...], _at_most(MAX_GANTRIES, "gantries")]
 
+    @property
+    def is_random(self) -> bool:
+        return any(
+            time and time.is_random
+            for s in self.stations
+            for time in (s.time, s.arrivals, s.up_time, s.repair_time, *dict(self.handling_at(s)).values())
+        )
+
     def handling_at(self, station: Station) -> Handling:
         if station.handling is None:
             return self.handling

@@ -41,7 +41,7 @@ class GantrySimulator:
         self.process(1, 0).ready()
 
     def process(self, instances: int, seed: int) -> GantryProcess:
-        return GantryProcess(self.lines, instances, seed)
+        return GantryProcess(self.lines, instances, seed, not self.layout.cell.is_random)
 
     def simulate(
         self,

@@ -6,7 +6,7 @@ the result does not depend on how many there are.
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
@@ -48,8 +48,8 @@ class Batch(NamedTuple):
     target: Array
 
 
-def learn(process: Process, budget: Budget, seed: int, start: Network | None = None) -> Iterator[Checkpoint]:
-    """Yields after every round, until the budget is used."""
+def learn(process: Process, budget: Budget, seed: int, start: Network | None = None, observe: Callable[[Experience], None] = lambda experience: None) -> Iterator[Checkpoint]:
+    """Yields after every round, until the budget is used. `observe` sees all that is played."""
     with patch.dict(os.environ, PJRT_NPROC="1"):  # read once, when JAX makes its thread pool
         jax.devices("cpu")
     declared = process.declaration
@@ -60,7 +60,9 @@ def learn(process: Process, budget: Budget, seed: int, start: Network | None = N
     per_round = declared.instances * DECISIONS_PER_INSTANCE
 
     def play(weights: Weights) -> Batch:
-        return _batches(collector.collect(partial(_sample, weights, rng), per_round), advantages, rng, per_round)
+        experience = collector.collect(partial(_sample, weights, rng), per_round)
+        observe(experience)
+        return _batches(experience, advantages, rng, per_round)
 
     with threadpool_limits(1), ThreadPoolExecutor(1) as player:
         batches = play(weights)

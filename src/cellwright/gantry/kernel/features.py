@@ -24,6 +24,7 @@ from cellwright.gantry.kernel.records import (
 from cellwright.gantry.kernel.traffic import claim, intrusion
 
 MAX_STATION_ROWS = 32
+TAKEOVER_COST = 0.2  # parts; without it, a policy may learn to leave its work to the guard
 STAGES_BEFORE, STAGES_SEEN = 2, 8  # counted from the first stage that the gantry serves
 
 
@@ -148,11 +149,11 @@ def describe_context(line: Line, known: Known, gantry: int, context: Records) ->
 
 @jit
 def work_done(line: Line, known: Known, gantry: int) -> float:
-    """Picks and drops by a gantry and its neighbours, in parts' worth: the reward."""
+    """Picks and drops by a gantry and its neighbours, in parts' worth, less the guard's takeovers."""
     handlings = 0
     for other in range(max(gantry - 1, 0), min(gantry + 2, line.gantry_count)):
         handlings += known.gantries[other].handlings
-    return float(handlings / line.gantries[gantry].handlings_per_part)
+    return float(handlings / line.gantries[gantry].handlings_per_part - TAKEOVER_COST * known.takeovers)
 
 
 @jit

@@ -1,0 +1,33 @@
+"""The default way to train: PPO, finished by exact planning where one agent meets no chance."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from cellwright.core.process import Objective, Process
+from cellwright.learn import ppo
+from cellwright.learn.budget import Budget, Checkpoint
+from cellwright.learn.imitation import imitate, rehearse
+from cellwright.learn.state_graph import StateGraph
+from cellwright.policy.network import Network
+
+PPO_SHARE = 0.9  # of the time, where planning follows
+REHEARSING_INSTANCES = 4
+
+
+def learn(
+    make_process: Callable[[int, int], Process], budget: Budget, seed: int, start: Network | None
+) -> Iterator[Checkpoint]:
+    """`make_process` takes a number of instances and a seed."""
+    process = make_process(ppo.INSTANCES, seed)
+    declared = process.declaration
+    if not (declared.is_deterministic and declared.agents == 1 and declared.objective is Objective.RATE):
+        yield from ppo.learn(process, budget, seed, start)
+        return
+    graph = StateGraph(declared.time_scale)
+    shorter = replace(budget, seconds=budget.seconds and PPO_SHARE * budget.seconds)
+    for last in ppo.learn(process, shorter, seed, start, graph.add):
+        yield replace(last, share=PPO_SHARE * last.share)
+    began = time.perf_counter()
+    network = imitate(last.network, rehearse(graph.best_plan(), make_process(REHEARSING_INSTANCES, seed)))
+    yield Checkpoint(network, last.steps, last.seconds + time.perf_counter() - began, 1.0)
