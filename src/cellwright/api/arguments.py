@@ -21,7 +21,9 @@ LARGEST_WHOLE_NUMBER = 2**63 - 1
 
 def whole_number(value: Any, name: str, lowest: int, highest: int = LARGEST_WHOLE_NUMBER) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not lowest <= value <= highest:
-        raise InputError("this is out of range", f"Give a whole number from {lowest} to {highest:,}", (name,), value)
+        raise InputError(
+            "this is out of range", f"Give a whole number from {lowest} to {highest:,}", (name,), value
+        )
     return operator.index(value)
 
 

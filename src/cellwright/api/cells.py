@@ -46,7 +46,9 @@ class Check(Result):
         return Fact(metric.bound_key, bound, metric.bound_label, f"{rounded(bound)} {metric.unit}")
 
     def horizon(self, warmup: TimeArgument, duration: TimeArgument, effort: float = 1.0) -> Horizon:
-        return self.bench.horizon(seconds(warmup, "warmup", may_be_zero=True), seconds(duration, "duration"), effort)
+        return self.bench.horizon(
+            seconds(warmup, "warmup", may_be_zero=True), seconds(duration, "duration"), effort
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.cell.kind, "name": self.cell.name} | values([self.bound, *self.bench.facts()])

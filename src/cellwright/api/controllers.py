@@ -60,7 +60,9 @@ def _suited(subject: Check, policy: Policy, built_in: list[str], file: str) -> N
     cell, controller = subject.cell.model_dump(mode="json"), policy.controller
     fix = "Train a policy for this cell"
     if (kind := policy.cell.get("kind")) != cell["kind"]:
-        raise InputError(f"it was made for a cell of kind {kind}, and this is of kind {cell['kind']}", fix, file=file)
+        raise InputError(
+            f"it was made for a cell of kind {kind}, and this is of kind {cell['kind']}", fix, file=file
+        )
     if isinstance(controller, BuiltIn):
         if controller.name not in built_in:
             raise InputError("it holds a rule that this cell lacks", fix, value=controller.name, file=file)

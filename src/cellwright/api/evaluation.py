@@ -91,7 +91,9 @@ class Evaluation(Result):
         return Figure(metric.label, f"{found} {metric.unit}", f"{self.method}; {sureness}")
 
     def summary(self) -> list[Section]:
-        note = f"made for a cell with other {', '.join(self.named.differences)}" * bool(self.named.differences)
+        note = f"made for a cell with other {', '.join(self.named.differences)}" * bool(
+            self.named.differences
+        )
         found = (self.headline(), Figure("Policy", self.policy, note), *figures(self._facts()))
         return [Section(self.subject.title, (Figures(found),))]
 
@@ -110,8 +112,8 @@ def evaluate(
 ) -> Evaluation:
     """Simulates a policy: a `Policy`, its file, or a built-in name. The default is the best rule.
 
-    `duration` is measured after `warmup`, and both follow from the cell if not given. Without `runs`, runs are
-    added until the interval is within 0.5% of the mean. `trace` names a CSV file for every action.
+    `duration` is measured after `warmup`, and both follow from the cell if not given. Without `runs`, runs
+    are added until the interval is within 0.5% of the mean. `trace` names a CSV file for every action.
     """
     subject = check(cell)
     runs, seed, horizon = run_count(runs), whole_number(seed, "seed", 0), subject.horizon(warmup, duration)
@@ -128,5 +130,7 @@ def evaluate(
     if trace is not None:
         progress("Writing the trace", None)
         with replacing(trace) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
-            subject.bench.simulator.write_trace(named.controller, range(len(outcome.values)), seed, horizon, file)
+            subject.bench.simulator.write_trace(
+                named.controller, range(len(outcome.values)), seed, horizon, file
+            )
     return Evaluation(subject, trial, named, outcome)

@@ -138,17 +138,26 @@ def _keep(policy: Policy, folder: Path | None) -> None:
         policy.write(folder / POLICY_FILE)
 
 
-def _side_by_side(subject: Check, trial: Trial, entrants: list[Named], runs: int | None) -> dict[str, Evaluation]:
+def _side_by_side(
+    subject: Check, trial: Trial, entrants: list[Named], runs: int | None
+) -> dict[str, Evaluation]:
     """The first entrant settles the number of runs."""
     evaluations = {}
     for named in entrants:
-        evaluations[named.name] = Evaluation(subject, trial, named, outcome := trial.run(named.controller, runs))
+        evaluations[named.name] = Evaluation(
+            subject, trial, named, outcome := trial.run(named.controller, runs)
+        )
         runs = len(outcome.values)
     return evaluations
 
 
 def _variations(
-    subject: Check, trial: Trial, entrants: list[Named], runs: int | None, warmup: TimeArgument, duration: TimeArgument
+    subject: Check,
+    trial: Trial,
+    entrants: list[Named],
+    runs: int | None,
+    warmup: TimeArgument,
+    duration: TimeArgument,
 ) -> Iterator[Variation]:
     cells = subject.bench.variations()
     for index, (name, cell) in enumerate(cells.items()):
@@ -157,5 +166,7 @@ def _variations(
         horizon = varied.horizon(warmup, duration, 1.0 if varied.bench.is_random else SHORTER_EXACT_RUN)
         changed = replace(trial, bench=varied.bench, horizon=horizon, progress=silent)
         count = changed.first_runs(entrants[0].controller)
-        found = list(_side_by_side(varied, changed, entrants, max(count, runs or 0) if count > 1 else 1).values())
+        found = list(
+            _side_by_side(varied, changed, entrants, max(count, runs or 0) if count > 1 else 1).values()
+        )
         yield Variation(name, found[0], found[-1])

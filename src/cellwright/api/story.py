@@ -54,7 +54,9 @@ def _answer(result: "Optimization") -> Section:
         share = f"{lead.mean / rule.estimate.mean:+.1%}" if rule.estimate.mean else ""
         found.append(Figure("Against the best rule", f"{lead.text(own.estimate.mean, '+')} {unit}", share))
     found.append(Figure(subject.bound.label, subject.bound.text, f"set by {subject.bench.bottleneck}"))
-    return Section("The answer", (Text(verdict), Figures((*found, *figures(subject.bench.health(own.outcome))))))
+    return Section(
+        "The answer", (Text(verdict), Figures((*found, *figures(subject.bench.health(own.outcome)))))
+    )
 
 
 def _ranked(result: "Optimization") -> list[str]:
@@ -83,7 +85,7 @@ def _comparison(result: "Optimization") -> Section:
     own = result.evaluation
     estimates = {name: result.candidates[name].estimate for name in _ranked(result)}
     bars = tuple(
-        Bar(_label(name), found.mean, *(found.ci95 or (None, None)), name == own.policy)
+        Bar(_label(name), found.mean, *(found.ci95 or ()), highlight=name == own.policy)
         for name, found in estimates.items()
     )
     bound = own.subject.bound
@@ -129,6 +131,7 @@ def _assumptions(result: "Optimization") -> Section:
     own = result.evaluation
     general = (
         "All figures come from a simulation of the cell file, and are only as good as the times in it.",
-        f"A ± gives the 95% confidence interval of a mean, not the spread between shifts. The seed is {own.trial.seed}.",
+        "A ± gives the 95% confidence interval of a mean, not the spread between shifts.",
+        f"The random seed is {own.trial.seed}.",
     )
     return Section("Assumptions", (Bullets((*general, *own.subject.bench.assumptions())),))

@@ -133,7 +133,9 @@ def train(
         raise InputError("unknown method", suggest(method, METHODS), ("method",), method)
     network = None if start is None else controllers.resolve(subject, start).controller
     if network is not None and not isinstance(network, Network):
-        raise InputError("this is a rule, which cannot be trained further", "Give a learned policy", value=start)
+        raise InputError(
+            "this is a rule, which cannot be trained further", "Give a learned policy", value=start
+        )
     if out is not None:
         claim([Path(out)], overwrite)
     controllers.prepare(subject, progress)

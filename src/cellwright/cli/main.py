@@ -8,7 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import cellwright
-from cellwright.cli.options import CellFile, Duration, Force, Json, PolicyName, Runs, Seed, Steps, Time, Warmup
+from cellwright.cli.options import (
+    CellFile,
+    Duration,
+    Force,
+    Json,
+    PolicyName,
+    Runs,
+    Seed,
+    Steps,
+    Time,
+    Warmup,
+)
 from cellwright.cli.progress import shown_progress
 from cellwright.core.errors import InputError
 
@@ -34,7 +45,9 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _root(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
 ) -> None:
     """From a description of a robot cell to a trained, stress-tested controller.
 
@@ -65,7 +78,9 @@ def check(cell: CellFile, seed: Annotated[int, typer.Option(hidden=True)] = 0, j
 @app.command()
 def optimize(
     cell: CellFile,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the policy, the results and the report.")],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Folder for the policy, the results and the report.")
+    ],
     time: Time = None,
     steps: Steps = None,
     runs: Runs = None,
@@ -78,8 +93,16 @@ def optimize(
     """Train, compare with the rules, and write a report."""
     with shown_progress() as progress:
         result = cellwright.optimize(
-            cell, out, time=time, steps=steps, runs=runs, duration=duration, warmup=warmup, seed=seed,
-            overwrite=force, progress=progress,
+            cell,
+            out,
+            time=time,
+            steps=steps,
+            runs=runs,
+            duration=duration,
+            warmup=warmup,
+            seed=seed,
+            overwrite=force,
+            progress=progress,
         )
     _show(result, json, f"Wrote policy.safetensors, results.json and report.html to {out}")
 
@@ -99,8 +122,15 @@ def evaluate(
     """Simulate one policy."""
     with shown_progress() as progress:
         result = cellwright.evaluate(
-            cell, policy, runs=runs, duration=duration, warmup=warmup, trace=trace, seed=seed,
-            overwrite=force, progress=progress,
+            cell,
+            policy,
+            runs=runs,
+            duration=duration,
+            warmup=warmup,
+            trace=trace,
+            seed=seed,
+            overwrite=force,
+            progress=progress,
         )
     _show(result, json, f"Wrote {trace}" if trace else "")
 
@@ -112,7 +142,9 @@ def train(
     method: Annotated[str, typer.Option(metavar="M", help="The learning method.")] = "ppo",
     time: Time = None,
     steps: Steps = None,
-    start: Annotated[Path | None, typer.Option("--from", metavar="POLICY", help="A policy to go on from.")] = None,
+    start: Annotated[
+        Path | None, typer.Option("--from", metavar="POLICY", help="A policy to go on from.")
+    ] = None,
     seed: Seed = 0,
     json: Json = False,
     force: Force = False,
@@ -120,7 +152,15 @@ def train(
     """Train a policy, and nothing else."""
     with shown_progress() as progress:
         result = cellwright.train(
-            cell, out, method=method, time=time, steps=steps, start=start, seed=seed, overwrite=force, progress=progress
+            cell,
+            out,
+            method=method,
+            time=time,
+            steps=steps,
+            start=start,
+            seed=seed,
+            overwrite=force,
+            progress=progress,
         )
     _show(result, json, f"Wrote {out}")
 

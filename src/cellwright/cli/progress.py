@@ -12,7 +12,12 @@ def shown_progress() -> Iterator[Progress]:
     from rich.console import Console
 
     console = Console(stderr=True)
-    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeElapsedColumn())
+    columns = (
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeElapsedColumn(),
+    )
     display = bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     tasks: dict[str, bars.TaskID] = {}
 

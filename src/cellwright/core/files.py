@@ -28,7 +28,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")  # a page's script hashes cover its line ends
+        temporary.write_text(
+            text, encoding="utf-8", newline="\n"
+        )  # a page's script hashes cover its line ends
 
 
 def as_text(text: str) -> str:

@@ -57,7 +57,9 @@ class Simulator(Protocol):
         report: Callable[[float], None] = ...,
     ) -> Outcome: ...
 
-    def write_trace(self, controller: Controller, runs: range, seed: int, horizon: Horizon, file: TextIO) -> None: ...
+    def write_trace(
+        self, controller: Controller, runs: range, seed: int, horizon: Horizon, file: TextIO
+    ) -> None: ...
 
     def sections(self, controller: Controller, seed: int, horizon: Horizon) -> list[Section]:
         """The part of the report that shows one run."""
@@ -84,7 +86,9 @@ class Bench(Protocol):
     @property
     def simulator(self) -> Simulator: ...
 
-    def horizon(self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0) -> Horizon:
+    def horizon(
+        self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0
+    ) -> Horizon:
         """Fills in what is not given. `effort` scales the default duration."""
 
     def facts(self) -> list[Fact]: ...

@@ -53,7 +53,10 @@ def overview(layout: Layout, bound: Bound) -> Section:
         ),
     )
     route = Text(f"Route: {' > '.join(('input', *layout.cell.route, 'output'))}")
-    return Section("The line", (route, stations, gantries))
+    loads_meaning = Text(
+        "A load is the share of its time that each would need in one ideal flow at the bound."
+    )
+    return Section("The line", (route, stations, gantries, loads_meaning))
 
 
 def assumptions(cell: GantryCell) -> list[str]:

@@ -35,7 +35,9 @@ class GantryBench:
 
         return GantrySimulator(self._layout, self._cycle)
 
-    def horizon(self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0) -> Horizon:
+    def horizon(
+        self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0
+    ) -> Horizon:
         failing = [station for station in self.cell.stations if station.mtbf and station.mttr]
         repair = max((station.mttr.mean for station in failing if station.mttr), default=0.0)
         rarest = max((station.mtbf.mean for station in failing if station.mtbf), default=0.0) + repair
@@ -43,12 +45,12 @@ class GantryBench:
         if warmup is None:
             warmup = _rounded(5 * (fill + min(repair, 1000 * self._cycle)))
         if duration is None:
-            # Chance averages out over runs. Without it there is one run, where a part more or less must not show.
+            # Chance averages out over runs. In a lone run, a part more or less must not show.
             usual = (300 if self.is_random else 2000) * self._cycle
             duration = _rounded(effort * max(usual, 10 * fill, min(20 * rarest, 10_000 * self._cycle)))
         if (warmup + duration) / self._cycle > MOST_PARTS_A_RUN:
             raise InputError(
-                f"a run of {format_duration(warmup + duration)} could make more than {MOST_PARTS_A_RUN:,.0f} parts",
+                f"{format_duration(warmup + duration)} a run is time for over {MOST_PARTS_A_RUN:,.0f} parts",
                 "Shorten the duration or the warm-up",
             )
         return Horizon(warmup, duration)
@@ -83,7 +85,9 @@ def _rounded(seconds: float) -> float:
 GANTRY = Kind(
     schema=GantryCell,
     bench=GantryBench,
-    metric=Metric("throughput_per_hour", "Throughput", "parts/h", True, "upper_bound_per_hour", "Upper bound"),
+    metric=Metric(
+        "throughput_per_hour", "Throughput", "parts/h", True, "upper_bound_per_hour", "Upper bound"
+    ),
     baselines={
         "swap": "double grippers sweep downstream, swapping parts at each machine",
         "pull": "the most downstream job first",

@@ -59,7 +59,7 @@ class Runs:
         return Decisions(which, self._asking[which], self.clock[which], *shown, reward, status)
 
     def answer(self, which: Ints, choices: Ints) -> None:
-        """Take a row of each run's latest decision. The kernel trusts its orders, so the mask is enforced here."""
+        """Take a row of each run's latest decision. The kernel trusts its orders: the mask holds here."""
         actions = self._offered[which, choices]
         if actions.shape != which.shape or actions.min() == NONE:
             raise ValueError("the controller must choose, for each decision, one row that its mask allows")

@@ -37,11 +37,15 @@ def stress_cases(cell: GantryCell) -> dict[str, GantryCell]:
 
 
 def _scaled(block: Block, factor: float, *keys: str) -> Block:
-    return block.model_copy(update={key: time.scaled(factor) for key in keys if (time := getattr(block, key))})
+    return block.model_copy(
+        update={key: time.scaled(factor) for key in keys if (time := getattr(block, key))}
+    )
 
 
 def _with_speed(cell: GantryCell, factor: float) -> dict[str, Any]:
-    return {"gantries": [gantry.model_copy(update={"speed": gantry.speed * factor}) for gantry in cell.gantries]}
+    return {
+        "gantries": [gantry.model_copy(update={"speed": gantry.speed * factor}) for gantry in cell.gantries]
+    }
 
 
 def _with_stations(cell: GantryCell, change: Callable[[Station], Station]) -> dict[str, Any]:

@@ -38,7 +38,9 @@ def imitate(network: Network, lesson: Steps) -> Network:
     weights, state, learnt = network.weights, _optimiser.init(network.weights), 0
     for update in range(MOST_UPDATES if count else 0):
         part = lesson[parts[update % len(parts)]]
-        loss, *changed = _update(weights, state, part.context, part.rows, part.present, part.mask, part.choice)
+        loss, *changed = _update(
+            weights, state, part.context, part.rows, part.present, part.mask, part.choice
+        )
         learnt = learnt + 1 if loss == 0 else 0
         if learnt == len(parts):
             break

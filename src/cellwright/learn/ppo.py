@@ -24,14 +24,13 @@ from cellwright.learn.collector import Collector, Experience
 from cellwright.learn.returns import Advantages
 from cellwright.policy.network import Array, Network, Weights, forward, initial_weights
 
-E = lambda k, d: type(d)(os.environ.get(k, d))
-INSTANCES = E("N", 512)
-DECISIONS_PER_INSTANCE = E("T", 32)
-BATCHES = E("B", 16)
-LEARNING_RATE = E("LR", 3e-3)
-ENTROPY_BONUS = E("ENT", 0.05)
-VALUE_WEIGHT = E("VW", 2.0)
-CLIP = E("CLIP", 0.2)
+INSTANCES = 512
+DECISIONS_PER_INSTANCE = 32
+BATCHES = 16
+LEARNING_RATE = 3e-3
+ENTROPY_BONUS = 0.04
+VALUE_WEIGHT = 6.0
+CLIP = 0.2
 FORBIDDEN = -1e9
 
 _optimiser = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
@@ -48,7 +47,13 @@ class Batch(NamedTuple):
     target: Array
 
 
-def learn(process: Process, budget: Budget, seed: int, start: Network | None = None, observe: Callable[[Experience], None] = lambda experience: None) -> Iterator[Checkpoint]:
+def learn(
+    process: Process,
+    budget: Budget,
+    seed: int,
+    start: Network | None = None,
+    observe: Callable[[Experience], None] = lambda experience: None,
+) -> Iterator[Checkpoint]:
     """Yields after every round, until the budget is used. `observe` sees all that is played."""
     with patch.dict(os.environ, PJRT_NPROC="1"):  # read once, when JAX makes its thread pool
         jax.devices("cpu")
@@ -72,7 +77,7 @@ def learn(process: Process, budget: Budget, seed: int, start: Network | None = N
             began = time.perf_counter()
             playing = player.submit(play, weights)
             left = 1.0 - share
-            weights, state = _update(weights, state, batches, LEARNING_RATE * left, ENTROPY_BONUS * left**E("EP", 1.0))
+            weights, state = _update(weights, state, batches, LEARNING_RATE * left, ENTROPY_BONUS * left)
             weights = jax.device_get(weights)
             batches = playing.result()
             seconds += time.perf_counter() - began

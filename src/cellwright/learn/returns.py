@@ -1,12 +1,12 @@
-"""Advantages for steps of unequal length: what matters is the time that passes, not the number of decisions."""
+"""Advantages for steps of unequal length: the time that passes counts, not the number of decisions."""
 
 import numpy as np
 
 from cellwright.core.process import Declaration, Floats, Objective, Status
 from cellwright.learn.collector import OPEN, Experience
-import os
-RATE_HORIZON = float(os.environ.get("HOR", 4.5))  # time scales over which a rate objective discounts
-TRACE_LENGTH = float(os.environ.get("TR", 0.7))  # time scales over which an advantage looks ahead before it trusts the value
+
+RATE_HORIZON = 5.0  # time scales over which a rate objective discounts
+TRACE_LENGTH = 1.5  # time scales over which an advantage looks ahead before it trusts the value
 RATE_MEMORY = 0.8
 
 

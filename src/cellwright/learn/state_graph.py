@@ -28,7 +28,9 @@ def state_keys(context: Floats, rows: Floats) -> NDArray[np.uint64]:
     """Equal for decisions that look the same to a policy."""
     keys = np.zeros(len(context), np.uint64)
     for salt, shown in enumerate((context, rows.reshape(len(rows), -1))):
-        coarse = (shown.astype(np.float32, copy=False) + np.float32(64)).view(np.uint32)  # rounds off the noise
+        coarse = (shown.astype(np.float32, copy=False) + np.float32(64)).view(
+            np.uint32
+        )  # rounds off the noise
         keys += np.einsum("ij,j->i", coarse, _multipliers(salt, coarse.shape[1]))
     return keys
 
@@ -85,7 +87,9 @@ class StateGraph:
 
 def _merged(edges: NDArray[np.void]) -> NDArray[np.void]:
     """One of each, in the order last seen."""
-    identity = edges["state"] + _multipliers(0, 2)[0] * edges["choice"] + _multipliers(0, 2)[1] * edges["target"]
+    identity = (
+        edges["state"] + _multipliers(0, 2)[0] * edges["choice"] + _multipliers(0, 2)[1] * edges["target"]
+    )
     distinct, group = np.unique(identity, return_inverse=True)
     latest = np.zeros(len(distinct), np.int64)
     np.maximum.at(latest, group, np.arange(len(edges)))
@@ -104,5 +108,9 @@ def _best_edges(worth: Floats, first: Ints, source: Ints) -> Ints:
 def _values(reward: Floats, discount: Floats, target: Ints) -> Floats:
     """The discounted sum along each state's one way on. Each pass doubles the steps that are summed."""
     for _ in range(DOUBLINGS):
-        reward, discount, target = reward + discount * reward[target], discount * discount[target], target[target]
+        reward, discount, target = (
+            reward + discount * reward[target],
+            discount * discount[target],
+            target[target],
+        )
     return reward

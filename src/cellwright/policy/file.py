@@ -71,7 +71,9 @@ class Policy:
 
 
 def read_policy(path: str | PathLike[str]) -> Policy:
-    def refusal(message: str, fix: str = "Give a whole file from `cellwright train` or `optimize`") -> InputError:
+    def refusal(
+        message: str, fix: str = "Give a whole file from `cellwright train` or `optimize`"
+    ) -> InputError:
         return InputError(message, fix, file=str(path))
 
     try:

@@ -12,8 +12,7 @@ from cellwright.core.process import NO_KEY, Decisions, Features, Floats, Ints
 Array: TypeAlias = Any  # NumPy's or JAX's
 Weights: TypeAlias = Mapping[str, Array]
 
-import os
-ROW_UNITS, WIDE_UNITS, NARROW_UNITS = map(int, os.environ.get("U", "32,96,64").split(","))
+ROW_UNITS, WIDE_UNITS, NARROW_UNITS = 32, 96, 64
 TIE = 1e-4  # batched and single arithmetic differ in the last bits
 
 

@@ -14,7 +14,9 @@ NARROWEST = 100  # columns; any less would fold numbers
 
 def render(sections: Iterable[Section]) -> str:
     width = max(shutil.get_terminal_size().columns, NARROWEST)
-    console = Console(width=width, color_system=None, markup=False, emoji=False, highlight=False, force_jupyter=False)
+    console = Console(
+        width=width, color_system=None, markup=False, emoji=False, highlight=False, force_jupyter=False
+    )
     with console.capture() as captured:
         for section in sections:
             for part in (section.title, *map(_shown, section.blocks)):

@@ -1,4 +1,4 @@
-"""The coming events: a winner tree with one slot for each thing that can happen. Ties go to the lower slot."""
+"""The coming events: a winner tree with a slot for each thing that can happen. The lower slot wins ties."""
 
 from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.records import NEVER, Record

@@ -119,7 +119,7 @@ def _possible_drop(line: Line, known: Known, zone: int, gantries: int) -> tuple[
 
 @jit
 def _useful_pick(line: Line, known: Known, zone: int, free: int, members: int) -> tuple[int, int]:
-    """The most downstream pick that a drop can follow: of the part picked, or of one that waits for the place."""
+    """The most downstream pick that a drop can follow: of the part picked, or of one that needs its place."""
     first_stage, last_stage = line.last_stage, 0
     pending = members
     while pending:

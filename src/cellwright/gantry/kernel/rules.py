@@ -99,7 +99,7 @@ def _is_spoken_for(line: Line, known: Known, gantry: int, station: int, picks: b
 
 @jit
 def _pick_class(line: Line, known: Known, gantry: int, station: int, rule: int) -> int:
-    """1 for a pick that a drop can follow at once, 2 for fetching ahead, NONE for one that may not be made."""
+    """1 for a pick that a drop can follow at once, 2 for fetching ahead, NONE for a forbidden one."""
     if not may_pick(line, known, gantry, station):
         return NONE
     swaps = rule == Rule.SWAP and line.gantries[gantry].grippers == 2
