@@ -48,7 +48,8 @@ def measure(cell: Path, training: int, hours: int, seed: int) -> None:
     )
     print(
         f"{cell.stem}: {training} s of training, {seconds:.0f} s in all; "
-        f"{learned.policy} {learned.estimate}, {rule} {ruled.estimate} parts/h; guard {learned.fallback_share:.2%}",
+        f"{learned.policy} {learned.estimate}, {rule} {ruled.estimate} parts/h; "
+        f"guard {learned.fallback_share:.2%}",
         flush=True,
     )
 

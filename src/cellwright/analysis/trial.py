@@ -16,6 +16,7 @@ from cellwright.core.progress import Progress, silent
 FIRST_RUNS = 32
 MOST_ADDED_RUNS = 2048
 TIGHT = 0.005  # an interval's margin, as a share of the mean
+TIE = 0.001  # a smaller lead may be no more than where a run happens to end
 MOST_TIE_BREAKS = 2  # times that the runs are doubled to tell the best two apart
 
 
@@ -76,7 +77,9 @@ class Trial:
         return self._leader(outcomes)
 
     def _leader(self, outcomes: Mapping[str, Outcome]) -> str:
-        return max(outcomes, key=lambda name: self.metric.sign * outcomes[name].values.mean())
+        scores = {name: self.metric.sign * outcome.values.mean() for name, outcome in outcomes.items()}
+        best = max(scores.values())
+        return next(name for name, score in scores.items() if score >= best - TIE * abs(best))
 
     def _extended(self, controller: Controller, outcome: Outcome, runs: int) -> Outcome:
         return Outcome.joined([outcome, self._simulate(controller, range(len(outcome.values), runs))])

@@ -85,7 +85,9 @@ def _comparison(result: "Optimization") -> Section:
     own = result.evaluation
     estimates = {name: result.candidates[name].estimate for name in _ranked(result)}
     bars = tuple(
-        Bar(_label(name), found.mean, *(found.ci95 or ()), highlight=name == own.policy)
+        Bar(
+            _label(name), found.mean, found.mean - found.margin, found.mean + found.margin, name == own.policy
+        )
         for name, found in estimates.items()
     )
     bound = own.subject.bound

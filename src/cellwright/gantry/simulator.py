@@ -22,9 +22,9 @@ from cellwright.gantry.runs import FEATURES, Runs
 from cellwright.gantry.trace import TraceRow, TraceWriter, trace_rows
 
 # Batches do not depend on the number of cores, so neither do results.
-RULE_BATCH = 8
+RULE_BATCH = 1, 32  # the fewest and the most runs
+CHOOSER_BATCH = 128, 256  # in smaller ones, threads only queue for the interpreter
 TRACED_BATCH = 16  # their logs are held in memory
-LARGEST_BATCH = 256
 DECISIONS_BETWEEN_REPORTS = 64
 
 _blas = ThreadpoolController()
@@ -51,8 +51,8 @@ class GantrySimulator:
         horizon: Horizon,
         report: Callable[[float], None] = lambda share: None,
     ) -> Outcome:
-        halves = min(math.ceil(len(runs) / 2), LARGEST_BATCH)
-        batches = _split(runs, min(halves, RULE_BATCH) if isinstance(controller, BuiltIn) else halves)
+        smallest, largest = RULE_BATCH if isinstance(controller, BuiltIn) else CHOOSER_BATCH
+        batches = _split(runs, min(max(math.ceil(len(runs) / 2), smallest), largest))
         shares = np.zeros(len(batches))
         abandoned = threading.Event()
 

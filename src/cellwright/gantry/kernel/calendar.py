@@ -1,29 +1,35 @@
 """The coming events: a winner tree with a slot for each thing that can happen. The lower slot wins ties."""
 
+from numpy import uint64 as unsigned
+
 from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.records import NEVER, Record
 
 
 @jit
 def clear(calendar: Record, leaves: int) -> None:
-    for slot in range(leaves):
-        calendar.times[slot] = NEVER
-        calendar.winners[leaves + slot] = slot
-    for node in range(leaves - 1, 0, -1):
-        calendar.winners[node] = calendar.winners[2 * node]
+    for node in range(2 * leaves - 1, 0, -1):
+        calendar.times[node] = NEVER
+        calendar.winners[node] = node - leaves if node >= leaves else calendar.winners[2 * node]
 
 
 @jit
 def schedule(calendar: Record, leaves: int, slot: int, time: float) -> None:
-    calendar.times[slot] = time
-    node = (leaves + slot) >> 1
-    while node:
-        left, right = calendar.winners[2 * node], calendar.winners[2 * node + 1]
-        calendar.winners[node] = right if calendar.times[right] < calendar.times[left] else left
-        node >>= 1
+    node = unsigned(leaves + slot)
+    while node > unsigned(1):
+        calendar.times[node], calendar.winners[node] = time, slot
+        rival_time, rival = calendar.times[node ^ unsigned(1)], calendar.winners[node ^ unsigned(1)]
+        slot += (rival - slot) * ((rival_time < time) | ((rival_time == time) & (rival < slot)))  # no branch
+        time = min(time, rival_time)
+        node >>= unsigned(1)
+    calendar.times[1], calendar.winners[1] = time, slot
+
+
+@jit
+def time_in(calendar: Record, leaves: int, slot: int) -> float:
+    return float(calendar.times[leaves + slot])
 
 
 @jit
 def earliest(calendar: Record) -> tuple[int, float]:
-    slot = int(calendar.winners[1])
-    return slot, calendar.times[slot]
+    return calendar.winners[1], calendar.times[1]

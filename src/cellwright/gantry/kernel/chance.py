@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.jit import jit, jit_apart
 from cellwright.gantry.kernel.records import Line, Record, Shape
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
@@ -25,7 +25,7 @@ def uniform(stream: Record) -> float:
     return (float(mix(stream.state, np.uint64(0)) >> np.uint64(12)) + 0.5) * 2.0**-52
 
 
-@jit
+@jit_apart
 def draw(line: Line, time: Record, stream: Record) -> float:
     shape, a, b, c = time.shape_code, float(time.a), float(time.b), float(time.c)
     if shape == Shape.CONSTANT:

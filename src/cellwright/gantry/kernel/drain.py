@@ -10,15 +10,20 @@ first step leads to a state that passes the same proof: some action always stays
 """
 
 from cellwright.gantry.kernel import sets
-from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.jit import jit, jit_apart
+from cellwright.gantry.kernel.known import has_part_for
 from cellwright.gantry.kernel.records import NONE, Known, Line, Record
 
 
 @jit
 def can_still_drain(line: Line, known: Known, gantry: int, station: int, picks: bool) -> bool:
+    picks = bool(picks)  # Numba would compile the proof once for each constant
     own, other = line.gantries[gantry].zone, line.stations[station].zone
     full = known.full & ~sets.only(gantry)
     if picks and known.gantries[gantry].held + 1 == line.gantries[gantry].grippers:
+        others_calm = own == other and not full & line.zone_gantries[own]
+        if others_calm and has_part_for(line, known, gantry, station):
+            return True  # the commonest case: finishing the swap calms the zone
         full |= sets.only(gantry)
     if full & line.zone_gantries[own] and not _calms_down(line, known, own, gantry, station, picks):
         return False
@@ -27,7 +32,7 @@ def can_still_drain(line: Line, known: Known, gantry: int, station: int, picks: 
     return _calms_down(line, known, other, gantry, station, picks)
 
 
-@jit
+@jit_apart
 def _calms_down(line: Line, known: Known, zone: int, gantry: int, station: int, picks: bool) -> bool:
     sketch = known.sketch
     sketch.edition += 1

@@ -7,8 +7,8 @@ from enum import IntEnum, auto
 
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.jit import jit
-from cellwright.gantry.kernel.known import time_left
-from cellwright.gantry.kernel.mask import could_pick, has_part_for, has_way_on, is_allowed, may_drop
+from cellwright.gantry.kernel.known import has_part_for, time_left
+from cellwright.gantry.kernel.mask import could_pick, has_way_on, is_allowed, may_drop
 from cellwright.gantry.kernel.motion import travel_time
 from cellwright.gantry.kernel.records import (
     DROP,

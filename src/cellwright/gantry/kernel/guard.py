@@ -1,7 +1,7 @@
 """Notices a policy that dithers. While the guard is on, the `pull` rule decides."""
 
 from cellwright.gantry.kernel import sets
-from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.jit import jit, jit_apart
 from cellwright.gantry.kernel.known import is_starved
 from cellwright.gantry.kernel.mask import may_drop, may_pick
 from cellwright.gantry.kernel.records import NEVER, NONE, Guard, Known, Line
@@ -44,7 +44,7 @@ def _awaits_supply(known: Known) -> bool:
     return bool(known.supplied == 0 and known.guard == Guard.OFF)
 
 
-@jit
+@jit_apart
 def _can_advance(line: Line, known: Known) -> bool:
     for gantry in range(line.gantry_count):
         drive = line.gantries[gantry]

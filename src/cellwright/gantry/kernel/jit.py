@@ -15,7 +15,12 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 def jit(function: Function) -> Function:
     """Compile a function that the kernel calls."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def jit_apart(function: Function) -> Function:
+    """The same for a long function with many callers: copying it into each would only slow the compile."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def cached(function: Function) -> Function:
@@ -23,7 +28,7 @@ def cached(function: Function) -> Function:
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # neither the install folder nor the user's cache folder can be written
-        return jit(function)
+        return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def source_digest() -> str:

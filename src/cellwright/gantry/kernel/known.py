@@ -82,6 +82,12 @@ def gripper_for(me: Record, stage: int) -> int:
 
 
 @jit
+def has_part_for(line: Line, known: Known, gantry: int, station: int) -> bool:
+    nominal = line.stations[station]
+    return sets.has(nominal.droppers, gantry) and gripper_for(known.gantries[gantry], nominal.stage) != NONE
+
+
+@jit
 def time_left(line: Line, known: Known, station: int) -> float:
     """The nominal seconds until a station's repair and work are over."""
     nominal, state = line.stations[station], known.stations[station]

@@ -3,7 +3,7 @@
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.drain import can_still_drain
 from cellwright.gantry.kernel.jit import jit
-from cellwright.gantry.kernel.known import gripper_for
+from cellwright.gantry.kernel.known import has_part_for
 from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Known, Line
 
 
@@ -21,12 +21,6 @@ def could_pick(line: Line, known: Known, gantry: int, station: int) -> bool:
 def may_pick(line: Line, known: Known, gantry: int, station: int) -> bool:
     state = known.stations[station]
     return bool(state.ready > 0 and not state.down and could_pick(line, known, gantry, station))
-
-
-@jit
-def has_part_for(line: Line, known: Known, gantry: int, station: int) -> bool:
-    nominal = line.stations[station]
-    return sets.has(nominal.droppers, gantry) and gripper_for(known.gantries[gantry], nominal.stage) != NONE
 
 
 @jit

@@ -3,7 +3,7 @@
 import math
 
 from cellwright.gantry import layout
-from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.jit import jit, jit_apart
 from cellwright.gantry.kernel.records import NEVER, Record
 
 _travel_time = jit(layout.travel_time)
@@ -35,7 +35,7 @@ def _squared_speed(drive: Record, phase: int, begin: float, end: float) -> tuple
     return slope, -slope * (begin if phase == 0 else end)
 
 
-@jit
+@jit_apart
 def head_start(follower: Record, length: float, leader: Record, begin: float, end: float) -> float:
     """The least seconds by which the leader's move must start before the follower's.
 

@@ -149,7 +149,7 @@ def _switch(line: Line, run: Run, now: float, station: int, fails: bool) -> floa
     nominal, hidden, slot = line.stations[station], run.stations[station], _work_slot(line, station)
     if run.known.stations[station].working:
         if fails:
-            hidden.work_left = run.calendar.times[slot] - now
+            hidden.work_left = calendar.time_in(run.calendar, line.calendar_leaves, slot) - now
         _schedule(line, run, slot, NEVER if fails else now + hidden.work_left)
     duration = draw(line, nominal.repair if fails else nominal.up, hidden.failure_stream)
     return _schedule(line, run, _failure_slot(line, station), now + duration)

@@ -108,7 +108,7 @@ GANTRY = _record(
     last_stage=int,
     handlings_per_part=float,  # by itself and its neighbours
     served_count=int,
-    served=(np.int16, MAX_STATIONS),  # where it picks or drops, in rail order
+    served=(int, MAX_STATIONS),  # where it picks or drops, in rail order
 )
 
 LINE = _record(
@@ -121,8 +121,8 @@ LINE = _record(
     calendar_leaves=int,
     stations=(STATION, MAX_STATIONS),
     gantries=(GANTRY, MAX_GANTRIES),
-    by_stage=(np.int16, MAX_STATIONS),  # the stations in use, ordered by stage
-    stage_start=(np.int16, MAX_STAGES + 1),  # where each stage begins in by_stage
+    by_stage=(int, MAX_STATIONS),  # the stations in use, ordered by stage
+    stage_start=(int, MAX_STAGES + 1),  # where each stage begins in by_stage
     zone_gantries=(int, MAX_STATIONS + MAX_GANTRIES),
     samples=(float, MAX_SAMPLES),
 )
@@ -198,7 +198,7 @@ HIDDEN_STATION = _record(
     handling_stream=STREAM,
 )
 
-CALENDAR = _record(times=(float, CALENDAR_LEAVES), winners=(np.int16, 2 * CALENDAR_LEAVES))
+CALENDAR = _record(times=(float, 2 * CALENDAR_LEAVES), winners=(int, 2 * CALENDAR_LEAVES))
 
 RUN = _record(
     progress=int,

@@ -8,11 +8,10 @@ from enum import IntEnum
 
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.chance import uniform
-from cellwright.gantry.kernel.jit import jit
-from cellwright.gantry.kernel.known import time_left
+from cellwright.gantry.kernel.jit import jit, jit_apart
+from cellwright.gantry.kernel.known import has_part_for, time_left
 from cellwright.gantry.kernel.mask import (
     could_pick,
-    has_part_for,
     has_way_on,
     is_allowed,
     may_drop,
@@ -44,7 +43,7 @@ class Rule(IntEnum):
     RANDOM = 5
 
 
-@jit
+@jit_apart
 def decide(line: Line, known: Known, gantry: int, rule: int) -> int:
     me = known.gantries[gantry]
     if me.station != NONE:
@@ -67,7 +66,7 @@ def decide(line: Line, known: Known, gantry: int, rule: int) -> int:
     return PICK if station != NONE and _pick_class(line, known, gantry, station, rule) != NONE else WAIT
 
 
-@jit
+@jit_apart
 def decide_at_random(line: Line, known: Known, gantry: int, stream: Record) -> int:
     drive = line.gantries[gantry]
     while True:
@@ -110,7 +109,7 @@ def _pick_class(line: Line, known: Known, gantry: int, station: int, rule: int) 
     )
 
 
-@jit
+@jit_apart
 def _best_job(line: Line, known: Known, gantry: int, rule: int) -> int:
     drive = line.gantries[gantry]
     best, best_rank = NONE, (3, 0.0, 0.0)
@@ -162,7 +161,7 @@ def _is_clear(line: Line, known: Known, gantry: int, station: int) -> bool:
     return intrusion(line, known, gantry, line.stations[station].position) <= SAME_PLACE_M
 
 
-@jit
+@jit_apart
 def _place_to_wait(line: Line, known: Known, gantry: int) -> int:
     """The station whose part is due first, among those that the gantry can get to without pushing."""
     drive = line.gantries[gantry]

@@ -1,0 +1,23 @@
+import numpy as np
+import pytest
+from gantry.cells import one_machine
+
+import cellwright
+from cellwright.analysis.statistics import estimate
+
+
+def test_interval_matches_students_table():
+    found = estimate(np.array([1.0, 2.0, 3.0, 4.0, 5.0]))
+    assert (found.mean, found.margin) == pytest.approx((3, 2.776 * 0.5**0.5), rel=1e-3)
+
+
+def test_one_run_has_an_interval_only_if_nothing_is_random():
+    assert estimate(np.array([7.0])).to_dict() == {"mean": 7, "ci95": [None, None]}
+    assert estimate(np.array([7.0]), exact=True).ci95 == (7, 7)
+
+
+def test_default_intervals_are_tight_and_cover_a_known_mean():
+    cell = one_machine({"time": {"exponential": 18}})
+    found = [cellwright.evaluate(cell, "pull", seed=seed).estimate for seed in range(100)]
+    assert max(each.margin / each.mean for each in found) <= 0.005
+    assert sum(each.ci95[0] <= 100 <= each.ci95[1] for each in found) >= 89
