@@ -21,3 +21,15 @@ def test_default_intervals_are_tight_and_cover_a_known_mean():
     found = [cellwright.evaluate(cell, "pull", seed=seed).estimate for seed in range(100)]
     assert max(each.margin / each.mean for each in found) <= 0.005
     assert sum(each.ci95[0] <= 100 <= each.ci95[1] for each in found) >= 89
+
+
+@pytest.mark.parametrize(
+    ("failures", "availability"),
+    [
+        ({"mtbf": "2000 h", "mttr": "100 h"}, 20 / 21),
+        ({"mtbf": {"samples": ["160 h"]}, "mttr": {"samples": ["8 h"]}}, 20 / 21),
+    ],
+)
+def test_failures_that_are_rarer_than_a_run_still_count(failures, availability):
+    found = cellwright.evaluate(one_machine(failures), "pull").estimate
+    assert abs(found.mean - 100 * availability) < 1.5 * found.margin < 2

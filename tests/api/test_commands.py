@@ -63,7 +63,7 @@ def test_evaluate_prints_json_and_writes_a_valid_trace(model_1, tmp_path):
         (["evaluate", "model-1.yaml", "--policy", "model-1.yaml"], "not a policy file"),
         (["evaluate", "model-1.yaml", "--runs", "0"], "runs"),
         (["evaluate", "model-1.yaml", "--duration", "3 kg"], "3 kg"),
-        (["evaluate", "model-1.yaml", "--trace", "model-1.yaml"], "--force"),
+        (["evaluate", "model-1.yaml", "--trace", "model-1.yaml", "--force"], "cell file itself"),
         (["train", "model-1.yaml", "--out", "p", "--time", "1s", "--steps", "5"], "only one"),
         (["optimize", "model-1.yaml", "--out", "model-1.yaml"], "cannot write"),
     ],
@@ -100,13 +100,16 @@ def test_training_repeats_whatever_the_thread_count(model_1, tmp_path):
     assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
 
 
-def test_an_interrupted_optimize_leaves_a_whole_policy_and_no_stale_results(model_1, tmp_path):
+def test_an_interrupted_optimize_leaves_a_whole_policy_and_any_earlier_one(model_1, tmp_path):
     def interrupt(task, share):
         if task == "Training":
             raise KeyboardInterrupt
 
-    (tmp_path / "results.json").write_bytes(b"{}")
+    with pytest.raises(KeyboardInterrupt):
+        cellwright.optimize(model_1, tmp_path, progress=interrupt)
+    assert cellwright.load_policy(tmp_path).name == "swap"
+    (tmp_path / "policy.safetensors").write_bytes(b"earlier")
     with pytest.raises(KeyboardInterrupt):
         cellwright.optimize(model_1, tmp_path, overwrite=True, progress=interrupt)
-    assert [path.name for path in tmp_path.iterdir()] == ["policy.safetensors"]
-    assert cellwright.load_policy(tmp_path).name == "swap"
+    assert (tmp_path / "policy.safetensors").read_bytes() == b"earlier"
+    assert cellwright.load_policy(tmp_path / "unfinished.safetensors").name == "swap"

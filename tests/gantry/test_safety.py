@@ -42,3 +42,8 @@ def test_guard_leaves_a_rule_alone(model_1):
 def test_a_masked_choice_never_reaches_the_kernel():
     with pytest.raises(ValueError, match="mask"):
         simulate(one_machine(), Dropping())
+
+
+def test_pacing_stops_while_the_line_waits_for_supply():
+    outcome = simulate(one_machine(source={"arrivals": {"exponential": "800 h"}}), Pacing())
+    assert outcome.tallies["decisions"].max() < 30

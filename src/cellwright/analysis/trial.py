@@ -8,6 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from cellwright.analysis.statistics import Estimate, estimate
+from cellwright.core.errors import InputError
 from cellwright.core.kind import RANDOM, Bench, Metric
 from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller
@@ -47,6 +48,8 @@ class Trial:
         return estimate(outcome.values, self.is_exact(controller))
 
     def difference(self, outcome: Outcome, other: Outcome) -> Estimate:
+        if len(outcome.values) != len(other.values):
+            raise InputError("a paired difference needs the same number of runs", "Give both the same runs")
         return estimate(outcome.values - other.values, not self.bench.is_random)
 
     def first_runs(self, controller: Controller) -> int:
@@ -54,7 +57,8 @@ class Trial:
 
     def run(self, controller: Controller, runs: int | None = None) -> Outcome:
         """Without a number of runs, they are added until the interval is tight."""
-        outcome = self._simulate(controller, range(runs or self.first_runs(controller)))
+        least = 1 if self.is_exact(controller) else min(self.bench.least_runs(self.horizon), MOST_ADDED_RUNS)
+        outcome = self._simulate(controller, range(runs or max(self.first_runs(controller), least)))
         while runs is None and (done := len(outcome.values)) < MOST_ADDED_RUNS:
             found = self.estimate(controller, outcome)
             if found.margin <= TIGHT * abs(found.mean):

@@ -39,12 +39,14 @@ def seconds(value: TimeArgument, name: str, may_be_zero: bool = False) -> float 
     return amount
 
 
-def claim(paths: Iterable[Path], overwrite: bool) -> None:
+def claim(paths: Iterable[Path], overwrite: bool, cell: object = None) -> None:
     """Makes sure that these files can be written, and that no earlier result is lost unasked."""
     for path in paths:
         try:
             if path.is_dir():
                 raise InputError("this is a folder", "Give a file's name", file=str(path))
+            if path.exists() and isinstance(cell, str | os.PathLike) and path.samefile(cell):
+                raise InputError("this is the cell file itself", "Choose another name", file=str(path))
             if path.exists() and not (overwrite and path.is_file()):
                 fix = "Choose another name, or replace it with --force (overwrite=True in Python)"
                 raise InputError("it exists already", fix, file=str(path))

@@ -1,8 +1,8 @@
 """Loading and checking cells, and the bundled examples."""
 
 import shutil
-from collections.abc import Mapping
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ def load(cell: CellArgument) -> Cell:
     """The checked cell in a file, or in plain data of the file's form."""
     if isinstance(cell, Cell):
         return cell
-    return parse_cell(cell, SCHEMAS) if isinstance(cell, Mapping) else read_cell(cell, SCHEMAS)
+    return read_cell(cell, SCHEMAS) if isinstance(cell, str | PathLike) else parse_cell(cell, SCHEMAS)
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,10 +45,8 @@ class Check(Result):
         metric, bound = self.kind.metric, self.bench.bound
         return Fact(metric.bound_key, bound, metric.bound_label, f"{rounded(bound)} {metric.unit}")
 
-    def horizon(self, warmup: TimeArgument, duration: TimeArgument, effort: float = 1.0) -> Horizon:
-        return self.bench.horizon(
-            seconds(warmup, "warmup", may_be_zero=True), seconds(duration, "duration"), effort
-        )
+    def horizon(self, warmup: TimeArgument, duration: TimeArgument) -> Horizon:
+        return self.bench.horizon(seconds(warmup, "warmup", may_be_zero=True), seconds(duration, "duration"))
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.cell.kind, "name": self.cell.name} | values([self.bound, *self.bench.facts()])

@@ -50,7 +50,8 @@ def resolve(subject: Check, policy: PolicyArgument) -> Named:
         return _suited(subject, policy, built_in, "")
     if isinstance(policy, str) and fixed_word(policy) in built_in:
         return Named(fixed_word(policy), BuiltIn(fixed_word(policy)))
-    if not os.path.exists(policy):  # noqa: PTH110, since Path.exists raises for a name that is too long
+    # Path.exists would raise for a name that is too long.
+    if not isinstance(policy, str | os.PathLike) or not os.path.exists(policy):  # noqa: PTH110
         fix = f"Give a policy file, or one of: {', '.join(built_in)}"
         raise InputError("there is no such file or built-in policy", fix, ("policy",), str(policy))
     return _suited(subject, load_policy(policy), built_in, str(policy))

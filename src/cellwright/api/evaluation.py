@@ -12,6 +12,7 @@ from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, c
 from cellwright.api.cells import Check, check
 from cellwright.api.controllers import Named, PolicyArgument
 from cellwright.api.results import RESULTS_VERSION, Result, figures, values
+from cellwright.core.errors import InputError
 from cellwright.core.files import replacing
 from cellwright.core.kind import Fact
 from cellwright.core.outcome import Outcome
@@ -23,7 +24,7 @@ from cellwright.core.sections import Figure, Figures, Section
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Result):
-    """How a policy did. The metric, the bound and the checks are attributes too, named as in the JSON."""
+    """How a policy did."""
 
     subject: Check
     trial: Trial
@@ -49,12 +50,8 @@ class Evaluation(Result):
         start = f"after a warm-up of {format_duration(horizon.warmup)}" if horizon.warmup else "from empty"
         return f"{runs:,} run{'s' * (runs > 1)} of {format_duration(horizon.duration)} {start}"
 
-    def __getattr__(self, key: str) -> Any:
-        if "outcome" in vars(self) and not key.startswith("_"):
-            found = {self.trial.metric.key: self.estimate} | values(self._facts())
-            if key in found:
-                return found[key]
-        raise AttributeError(f"an evaluation has no {key}")
+    def _attributes(self) -> dict[str, Any]:
+        return self.to_dict() | {self.trial.metric.key: self.estimate}
 
     def _facts(self) -> list[Fact]:
         return [self.subject.bound, *self.trial.bench.health(self.outcome)]
@@ -119,7 +116,9 @@ def evaluate(
     runs, seed, horizon = run_count(runs), whole_number(seed, "seed", 0), subject.horizon(warmup, duration)
     named = None if policy is None else controllers.resolve(subject, policy)
     if trace is not None:
-        claim([Path(trace)], overwrite)
+        if Path(trace).suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise InputError("a trace is CSV", "End its name with .csv", file=str(trace))
+        claim([Path(trace)], overwrite, cell)
     controllers.prepare(subject, progress)
     if named is None:
         rules = controllers.baselines(subject)

@@ -14,14 +14,15 @@ from cellwright.api.cells import Check, check
 from cellwright.api.controllers import POLICY_FILE, Named
 from cellwright.api.evaluation import Evaluation
 from cellwright.api.results import Result
-from cellwright.api.training import SHORTER_EXACT_RUN, Training, budget_of, checkpoint_trial, checkpoints
+from cellwright.api.training import Training, budget_of, checkpoint_trial, checkpoints
 from cellwright.core.files import write_text
 from cellwright.core.process import BuiltIn
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Section
 from cellwright.policy.file import Policy
 
-RESULTS_FILE, REPORT_FILE = "results.json", "report.html"
+RESULTS_FILE, REPORT_FILE, UNFINISHED_FILE = "results.json", "report.html", "unfinished.safetensors"
+FILES = (POLICY_FILE, RESULTS_FILE, REPORT_FILE)
 
 
 class Variation(NamedTuple):
@@ -32,7 +33,7 @@ class Variation(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Optimization(Result):
-    """The delivered policy. What an `Evaluation` tells of it can be read here too."""
+    """The delivered policy, and how it compares."""
 
     policy: Policy
     best_rule: str
@@ -44,10 +45,12 @@ class Optimization(Result):
     def evaluation(self) -> Evaluation:
         return self.candidates[self.policy.name]
 
-    def __getattr__(self, key: str) -> Any:
-        if "candidates" not in vars(self) or key.startswith("_"):
-            raise AttributeError(key)
-        return getattr(self.evaluation, key)
+    @property
+    def estimate(self) -> Estimate:
+        return self.evaluation.estimate
+
+    def _attributes(self) -> dict[str, Any]:
+        return self.to_dict() | {self.evaluation.trial.metric.key: self.estimate}
 
     def lead_over(self, name: str) -> Estimate:
         """The delivered policy's metric less a candidate's, run by run."""
@@ -103,20 +106,26 @@ def optimize(
     budget, runs, seed = budget_of(time, steps), run_count(runs), whole_number(seed, "seed", 0)
     horizon, folder = subject.horizon(warmup, duration), None if out is None else Path(out)
     if folder:
-        claim([folder / name for name in (POLICY_FILE, RESULTS_FILE, REPORT_FILE)], overwrite)
-    controllers.prepare(subject, progress)
+        claim([folder / name for name in FILES], overwrite, cell)
+    earlier = folder and any((folder / name).exists() for name in FILES)
+    best_so_far = folder and folder / (UNFINISHED_FILE if earlier else POLICY_FILE)
 
+    def keep(policy: Policy) -> None:
+        if best_so_far:
+            policy.write(best_so_far)
+
+    controllers.prepare(subject, progress)
     rules, selection = controllers.baselines(subject), controllers.selection(subject, seed, horizon, progress)
     rule = Policy(BuiltIn(selection.best_of(rules)), subject.cell.model_dump(mode="json"))
-    _keep(rule, folder)
+    keep(rule)
     judge = checkpoint_trial(subject, seed)
     to_beat = judge.run(rule.controller, judge.first_runs(rule.controller))
     for training in checkpoints(subject, budget, seed, None, progress):
         if judge.metric.sign * judge.difference(training.outcome, to_beat).mean > 0:
-            _keep(training.policy, folder)
+            keep(training.policy)
     finalists = {policy.name: policy for policy in (rule, training.policy)}
     policy = finalists[selection.best_of({name: each.controller for name, each in finalists.items()})]
-    _keep(policy, folder)
+    keep(policy)
 
     trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress, "Measuring on fresh runs")
     entrants = {policy.name: policy.controller, training.policy.name: training.policy.controller} | rules
@@ -124,18 +133,13 @@ def optimize(
     stressed = [candidates[name].named for name in dict.fromkeys((policy.name, rule.name))]
     variations = tuple(_variations(subject, trial, stressed, runs, warmup, duration))
     result = Optimization(policy, rule.name, candidates, variations, training)
-    if folder:
+    if folder and best_so_far:
         progress("Writing the report", None)
+        page = result.to_html()
+        best_so_far.replace(folder / POLICY_FILE)
         write_text(folder / RESULTS_FILE, result.to_json() + "\n")
-        write_text(folder / REPORT_FILE, result.to_html())
+        write_text(folder / REPORT_FILE, page)
     return result
-
-
-def _keep(policy: Policy, folder: Path | None) -> None:
-    if folder:
-        for outdated in (RESULTS_FILE, REPORT_FILE):  # they would speak of another policy
-            (folder / outdated).unlink(missing_ok=True)
-        policy.write(folder / POLICY_FILE)
 
 
 def _side_by_side(
@@ -163,10 +167,7 @@ def _variations(
     for index, (name, cell) in enumerate(cells.items()):
         trial.progress("Trying variations", index / len(cells))
         varied = check(cell)
-        horizon = varied.horizon(warmup, duration, 1.0 if varied.bench.is_random else SHORTER_EXACT_RUN)
+        horizon = varied.horizon(warmup, duration)
         changed = replace(trial, bench=varied.bench, horizon=horizon, progress=silent)
-        count = changed.first_runs(entrants[0].controller)
-        found = list(
-            _side_by_side(varied, changed, entrants, max(count, runs or 0) if count > 1 else 1).values()
-        )
+        found = list(_side_by_side(varied, changed, entrants, runs if varied.bench.is_random else 1).values())
         yield Variation(name, found[0], found[-1])

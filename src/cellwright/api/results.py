@@ -23,6 +23,15 @@ class Result(ABC):
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=2, allow_nan=False)
 
+    def _attributes(self) -> dict[str, Any]:
+        return self.to_dict()
+
+    def __getattr__(self, key: str) -> Any:
+        """The JSON's keys are attributes too."""
+        if key.startswith("_") or not vars(self) or key not in (found := self._attributes()):
+            raise AttributeError(f"{type(self).__name__} has no attribute {key}")
+        return found[key]
+
     def __getitem__(self, key: str) -> Any:
         return self.to_dict()[key]
 

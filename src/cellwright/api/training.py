@@ -137,7 +137,7 @@ def train(
             "this is a rule, which cannot be trained further", "Give a learned policy", value=start
         )
     if out is not None:
-        claim([Path(out)], overwrite)
+        claim([Path(out)], overwrite, cell)
     controllers.prepare(subject, progress)
     for training in checkpoints(subject, budget, seed, network, progress):
         if out is not None:

@@ -91,6 +91,9 @@ class Bench(Protocol):
     ) -> Horizon:
         """Fills in what is not given. `effort` scales the default duration."""
 
+    def least_runs(self, horizon: Horizon) -> int:
+        """How many it takes to meet the cell's rare events."""
+
     def facts(self) -> list[Fact]: ...
 
     def overview(self) -> Section: ...

@@ -4,20 +4,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cellwright.core.errors import InputError
 from cellwright.core.kind import Fact, Kind, Metric
 from cellwright.core.outcome import Horizon, Outcome
-from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Section
-from cellwright.gantry import description, variations
+from cellwright.gantry import description, run_length, variations
 from cellwright.gantry.bound import upper_bound
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.model import GantryCell
 
 if TYPE_CHECKING:
     from cellwright.gantry.simulator import GantrySimulator
-
-MOST_PARTS_A_RUN = 1e8
 
 
 class GantryBench:
@@ -27,7 +23,7 @@ class GantryBench:
         self._bound = upper_bound(self._layout)
         self.bound, self.bottleneck = self._bound.per_hour, self._bound.bottleneck
         self._cycle = 3600.0 / self.bound
-        self.is_random = cell.is_random
+        self.is_random = run_length.is_random(self._layout, self._cycle)
 
     @cached_property
     def simulator(self) -> "GantrySimulator":
@@ -38,22 +34,10 @@ class GantryBench:
     def horizon(
         self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0
     ) -> Horizon:
-        failing = [station for station in self.cell.stations if station.mtbf and station.mttr]
-        repair = max((station.mttr.mean for station in failing if station.mttr), default=0.0)
-        rarest = max((station.mtbf.mean for station in failing if station.mtbf), default=0.0) + repair
-        fill = self._layout.lone_passage() + len(self.cell.stations) * self._cycle
-        if warmup is None:
-            warmup = _rounded(5 * (fill + min(repair, 1000 * self._cycle)))
-        if duration is None:
-            # Chance averages out over runs. In a lone run, a part more or less must not show.
-            usual = (300 if self.is_random else 2000) * self._cycle
-            duration = _rounded(effort * max(usual, 10 * fill, min(20 * rarest, 10_000 * self._cycle)))
-        if (warmup + duration) / self._cycle > MOST_PARTS_A_RUN:
-            raise InputError(
-                f"{format_duration(warmup + duration)} a run is time for over {MOST_PARTS_A_RUN:,.0f} parts",
-                "Shorten the duration or the warm-up",
-            )
-        return Horizon(warmup, duration)
+        return run_length.horizon(self._layout, self._cycle, warmup, duration, effort)
+
+    def least_runs(self, horizon: Horizon) -> int:
+        return run_length.least_runs(self._layout, horizon.duration)
 
     def facts(self) -> list[Fact]:
         return description.facts(self._layout, self._bound)
@@ -74,12 +58,6 @@ class GantryBench:
 
     def assumptions(self) -> list[str]:
         return description.assumptions(self.cell)
-
-
-def _rounded(seconds: float) -> float:
-    """To two digits of the unit that it is likely to be shown in."""
-    unit = 3600 if seconds >= 3600 else 60 if seconds >= 60 else 1
-    return float(f"{seconds / unit:.2g}") * unit
 
 
 GANTRY = Kind(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cellwright.core.errors import InputError
 
 if TYPE_CHECKING:
-    from cellwright.gantry.model import GantryCell
+    from cellwright.gantry.model import GantryCell, Station
 
 SAME_PLACE_M = 1e-9
 SHORTEST_PASSAGE_S = 1e-3
@@ -67,10 +67,13 @@ class Layout:
         """The stations where a gantry picks or drops, in rail order."""
         return sorted({end for c in self.carries if c.gantry == gantry for end in (c.source, c.target)})
 
+    def used_stations(self) -> list["Station"]:
+        """Those on a way from an input to an output."""
+        return [self.stations[index] for index in sorted({end for _, *ends in self.carries for end in ends})]
+
     def unused_stations(self) -> list[str]:
-        """Stations that lie on no way from an input to an output."""
-        used = {end for carry in self.carries for end in (carry.source, carry.target)}
-        return [station.name for index, station in enumerate(self.stations) if index not in used]
+        used = {station.name for station in self.used_stations()}
+        return [station.name for station in self.stations if station.name not in used]
 
     def lone_passage(self) -> float:
         """Mean seconds for one part alone, by the slowest way, each gantry coming back empty."""

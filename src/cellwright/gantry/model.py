@@ -99,6 +99,11 @@ class Station(FileModel):
         return self.mttr
 
     @property
+    def failure_interval(self) -> float:
+        """Mean seconds from one failure to the next; zero if there are none."""
+        return self.mtbf.mean + self.mttr.mean if self.mtbf and self.mttr else 0.0
+
+    @property
     def availability(self) -> float:
         return self.mtbf.mean / (self.mtbf.mean + self.mttr.mean) if self.mtbf and self.mttr else 1.0
 
@@ -141,14 +146,6 @@ class GantryCell(Cell):
     stations: Annotated[tuple[Station, ...], _at_most(MAX_STATIONS, "stations")]
     route: Annotated[tuple[Name, ...], _at_most(MAX_STEPS, "steps")]
     gantries: Annotated[tuple[Gantry, ...], _at_most(MAX_GANTRIES, "gantries")]
-
-    @property
-    def is_random(self) -> bool:
-        return any(
-            time and time.is_random
-            for s in self.stations
-            for time in (s.time, s.arrivals, s.up_time, s.repair_time, *dict(self.handling_at(s)).values())
-        )
 
     def handling_at(self, station: Station) -> Handling:
         if station.handling is None:

@@ -8,6 +8,7 @@ import numpy as np
 from cellwright.core.distributions import Distribution
 from cellwright.gantry.kernel.records import LINE, UNLIMITED, Record, Records, Shape
 from cellwright.gantry.layout import Layout
+from cellwright.gantry.run_length import fails_rarely
 
 
 def pack(layout: Layout, cycle: float) -> Records:
@@ -31,6 +32,7 @@ def _pack_stations(line: Record, layout: Layout) -> None:
         record["position"], record["stage"] = station.position, layout.stages[index]
         record["slots"] = UNLIMITED if station.role else 1
         record["name_hash"] = int.from_bytes(hashlib.sha256(station.name.encode()).digest()[:8])
+        record["fails_rarely"] = fails_rarely(station, line["cycle"])
         times = {
             "work": station.time or station.arrivals,
             "up": station.up_time,

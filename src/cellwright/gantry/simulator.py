@@ -18,6 +18,7 @@ from cellwright.gantry.kernel.rules import Rule
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.packing import pack
 from cellwright.gantry.process import GantryProcess
+from cellwright.gantry.run_length import is_random
 from cellwright.gantry.runs import FEATURES, Runs
 from cellwright.gantry.trace import TraceRow, TraceWriter, trace_rows
 
@@ -36,12 +37,13 @@ class GantrySimulator:
     def __init__(self, layout: Layout, cycle: float) -> None:
         self.layout = layout
         self.lines = pack(layout, cycle)
+        self._is_deterministic = not is_random(layout, cycle)
 
     def compile(self) -> None:
         self.process(1, 0).ready()
 
     def process(self, instances: int, seed: int) -> GantryProcess:
-        return GantryProcess(self.lines, instances, seed, not self.layout.cell.is_random)
+        return GantryProcess(self.lines, instances, seed, self._is_deterministic)
 
     def simulate(
         self,

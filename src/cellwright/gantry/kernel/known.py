@@ -18,13 +18,11 @@ from cellwright.gantry.kernel.records import (
 )
 from cellwright.gantry.layout import SAME_PLACE_M
 
-BURST_SHARE = 1e-3  # decisions within this share of a lone passage count as one instant's
-
 
 @jit
 def begin(line: Line, known: Known) -> None:
     """The empty line at time 0."""
-    known.now = known.advanced_at = known.delivered_at = known.burst_at = 0.0
+    known.now = known.advanced_at = known.delivered_at = 0.0
     known.waiting = known.held_up = known.full = known.tickets = known.burst = known.takeovers = 0
     known.entered = known.delivered = known.supplied = known.working = known.down = 0
     known.guard = Guard.OFF
@@ -123,8 +121,6 @@ def _wake(known: Known, gantries: int) -> None:
 
 @jit
 def _choose(line: Line, known: Known, gantry: int, action: int) -> None:
-    if known.now > known.burst_at + BURST_SHARE * line.lone_passage:
-        known.burst_at, known.burst = known.now, 0
     known.burst += 1
     if action == PICK:
         _start_pick(line, known, gantry)
@@ -250,6 +246,7 @@ def _make_ready(line: Line, known: Known, station: int) -> None:
     state.ready += 1
     if state.ready == 1:
         state.since = known.advanced_at = known.now
+        known.burst = 0
         _wake(known, line.stations[station].watchers)
 
 
@@ -260,6 +257,7 @@ def _switch(line: Line, known: Known, station: int, down: bool) -> None:
         state.worked += known.now - state.switched
     state.down, state.switched = down, known.now
     known.down += 1 if down else -1
+    known.burst = 0
     _wake(known, line.stations[station].watchers)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cellwright.gantry.kernel import calendar
-from cellwright.gantry.kernel.chance import draw, mix
+from cellwright.gantry.kernel.chance import draw, mix, uniform
 from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.motion import travel_time
 from cellwright.gantry.kernel.records import (
@@ -15,6 +15,7 @@ from cellwright.gantry.kernel.records import (
     Activity,
     Event,
     Line,
+    Record,
     Run,
     Shape,
 )
@@ -22,6 +23,7 @@ from cellwright.gantry.kernel.records import (
 # An input's queue has no limit, but the controller hears of this many parts at most. The others are reported
 # as places come free, so a flood of arrivals costs no time.
 VISIBLE_QUEUE = 4
+PAST_FAILURES = 10
 
 
 @jit
@@ -43,7 +45,22 @@ def begin(line: Line, run: Run, seed: np.uint64) -> None:
             hidden.next_arrival = draw(line, nominal.work, hidden.work_stream)
             _schedule(line, run, _work_slot(line, station), hidden.next_arrival)
         if nominal.up.shape_code != Shape.ABSENT:
-            _schedule(line, run, _failure_slot(line, station), draw(line, nominal.up, hidden.failure_stream))
+            _schedule(line, run, _failure_slot(line, station), _first_failure(line, run, nominal, hidden))
+
+
+@jit
+def _first_failure(line: Line, run: Run, nominal: Record, hidden: Record) -> float:
+    """A warm-up is too short to forget that rare failures start afresh, so theirs began long before."""
+    stream, hidden.repaired_at = hidden.failure_stream, 0.0
+    if nominal.fails_rarely and run.warmup > 0.0:
+        hidden.repaired_at = -(PAST_FAILURES + uniform(stream)) * (nominal.up.mean + nominal.repair.mean)
+    while True:
+        failure = float(hidden.repaired_at + draw(line, nominal.up, stream))
+        if failure >= 0.0:
+            return failure
+        hidden.repaired_at = failure + draw(line, nominal.repair, stream)
+        if hidden.repaired_at > 0.0:
+            return 0.0
 
 
 @jit
@@ -151,5 +168,7 @@ def _switch(line: Line, run: Run, now: float, station: int, fails: bool) -> floa
         if fails:
             hidden.work_left = calendar.time_in(run.calendar, line.calendar_leaves, slot) - now
         _schedule(line, run, slot, NEVER if fails else now + hidden.work_left)
+    if fails and hidden.repaired_at > now:
+        return _schedule(line, run, _failure_slot(line, station), hidden.repaired_at)
     duration = draw(line, nominal.repair if fails else nominal.up, hidden.failure_stream)
     return _schedule(line, run, _failure_slot(line, station), now + duration)

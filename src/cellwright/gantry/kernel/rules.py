@@ -50,7 +50,9 @@ def decide(line: Line, known: Known, gantry: int, rule: int) -> int:
         arrived = me.previous == Activity.MOVING
         if (arrived or me.previous == Activity.PICKING) and may_drop(line, known, gantry, me.station):
             return DROP
-        if arrived and _pick_class(line, known, gantry, me.station, rule) != NONE:
+        if (arrived or _takes_two(line, known, gantry, rule)) and _pick_class(
+            line, known, gantry, me.station, rule
+        ) != NONE:
             return PICK
     station = NONE
     if rule == Rule.SWAP and line.gantries[gantry].grippers == 2 and me.held == 1:
@@ -75,6 +77,13 @@ def decide_at_random(line: Line, known: Known, gantry: int, stream: Record) -> i
             action = GO_TO + drive.served[action - GO_TO]
         if is_allowed(line, known, gantry, action):
             return action
+
+
+@jit
+def _takes_two(line: Line, known: Known, gantry: int, rule: int) -> bool:
+    """Whether the part just picked goes where a second one fits too."""
+    me = known.gantries[gantry]
+    return bool(rule == Rule.SWAP and me.previous == Activity.PICKING and line.last_stage == 1)
 
 
 @jit
