@@ -1,174 +1,159 @@
-"""What follows from a cell's geometry: who can reach what, and who can carry a part where."""
+"""A cell's geometry together with the flow of its parts. Refuses a cell that no policy could run."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from cellwright.core.distributions import Distribution
 from cellwright.core.errors import InputError
+from cellwright.gantry.equipment import Gantry, Station
+from cellwright.gantry.limits import MAX_LEGS, MAX_VISITS
+from cellwright.gantry.rails import Rails
+from cellwright.gantry.ways import Fate, Node, Purpose, ways_of
 
 if TYPE_CHECKING:
-    from cellwright.gantry.model import GantryCell, Station
+    from cellwright.gantry.model import GantryCell
 
-SAME_PLACE_M = 1e-9
 SHORTEST_PASSAGE_S = 1e-3
 
 
+class Visit(NamedTuple):
+    """A type of part at a station, at one point of its route."""
+
+    station: int
+    part: int
+    stage: int  # steps done once it leaves: 0 at an input, and one more than there are at an exit
+    purpose: Purpose
+    step: str  # empty where none is done
+    time: Distribution | None
+    legs: Mapping[Fate, int]  # none at an exit
+
+
+class Leg(NamedTuple):
+    """What a part in a gripper is on its way to."""
+
+    part: int
+    stage: int  # steps done
+    targets: tuple[int, ...]  # visits; a gantry may choose any that it reaches
+
+
 class Carry(NamedTuple):
-    """A gantry can take a part from one station to one of the next stage."""
+    """A gantry can take a part from one visit to another."""
 
     gantry: int
     source: int
     target: int
+    leg: int
 
 
-def travel_time(distance: float, speed: float, acceleration: float) -> float:
-    """Seconds from rest to rest. An infinite acceleration gives distance / speed."""
-    if distance * acceleration < speed * speed:
-        return 2.0 * math.sqrt(distance / acceleration)
-    return distance / speed + speed / acceleration
-
-
-class Layout:
-    """A cell with its stations numbered in rail order. Refuses a cell that no policy could run.
-
-    A stage is a place on the route: 0 is the inputs, then come the steps, and the last is the outputs.
-    """
+class Layout(Rails):
+    """Visits and legs are numbered so that a part only ever goes on to higher numbers."""
 
     def __init__(self, cell: "GantryCell") -> None:
-        self.cell = cell
-        self.stations = sorted(cell.stations, key=lambda station: station.position)
-        self.gantries = list(cell.gantries)
-        self.clearance = cell.clearance or 0.0
-        self.last_stage = len(cell.route) + 1
-        stage_of = {step: place + 1 for place, step in enumerate(cell.route)}
-        self.stages = [
-            stage_of[s.step] if s.step is not None else 0 if s.role == "input" else self.last_stage
-            for s in self.stations
-        ]
-        self.reaches = self._narrow_reaches()  # (low, high) in metres
-        self.starts = self._starts()
-        self.in_reach = [
-            [
-                index
-                for index, station in enumerate(self.stations)
-                if low - SAME_PLACE_M <= station.position <= high + SAME_PLACE_M
-            ]
-            for low, high in self.reaches
-        ]
-        self.carries = self._useful_carries()  # only those on a way from an input to an output
-        self._refuse_timeless_passage()
-
-    def travel_time(self, gantry: int, distance: float) -> float:
-        drive = self.gantries[gantry]
-        return travel_time(abs(distance), drive.speed, drive.acceleration or math.inf)
-
-    def served_by(self, gantry: int) -> list[int]:
-        """The stations where a gantry picks or drops, in rail order."""
-        return sorted({end for c in self.carries if c.gantry == gantry for end in (c.source, c.target)})
-
-    def used_stations(self) -> list["Station"]:
-        """Those on a way from an input to an output."""
-        return [self.stations[index] for index in sorted({end for _, *ends in self.carries for end in ends})]
-
-    def unused_stations(self) -> list[str]:
-        used = {station.name for station in self.used_stations()}
-        return [station.name for station in self.stations if station.name not in used]
-
-    def lone_passage(self) -> float:
-        """Mean seconds for one part alone, by the slowest way, each gantry coming back empty."""
-        return self._passage(max)
-
-    def stage_name(self, stage: int) -> str:
-        if stage in (0, self.last_stage):
-            return "the output" if stage else "the input"
-        return f"step {self.cell.route[stage - 1]}"
-
-    def _passage(self, choose: Callable[[Iterable[float]], float]) -> float:
-        ways: dict[int, list[float]] = defaultdict(list)
-        handling = [self.cell.handling_at(station) for station in self.stations]
-        ready: dict[int, float] = {}
-        for gantry, source, target in self.carries:  # in order of stage
-            if source not in ready:
-                ready[source] = choose(ways[source] or [0.0])
-            work = self.stations[target].time
-            ways[target].append(
-                ready[source]
-                + handling[source].pick.mean
-                + 2
-                * self.travel_time(gantry, self.stations[target].position - self.stations[source].position)
-                + handling[target].drop.mean
-                + (work.mean if work else 0.0)
-            )
-        return choose(way for end in ways if self.stages[end] == self.last_stage for way in ways[end])
-
-    def _narrow_reaches(self) -> list[tuple[float, float]]:
-        lows, highs = map(list, zip(*map(self.cell.reach_of, self.gantries), strict=True))
-        for index in range(1, len(lows)):
-            lows[index] = max(lows[index], lows[index - 1] + self.clearance)
-            highs[-index - 1] = min(highs[-index - 1], highs[-index] - self.clearance)
-        for index, (low, high) in enumerate(zip(lows, highs, strict=True)):
-            if low > high + SAME_PLACE_M:
-                raise InputError(
-                    f"gantry {self.gantries[index].name} has no room: its reach and its neighbours keep it "
-                    f"above {low:g} m and below {high:g} m",
-                    fix="List the gantries in rail order, widen a reach or reduce the clearance",
-                    at=("gantries", index),
-                )
-        return list(zip(lows, highs, strict=True))
-
-    def _starts(self) -> list[float]:
-        starts = []
-        earliest = self.stations[0].position
-        for low, high in self.reaches:
-            starts.append(min(max(low, earliest), high))
-            earliest = starts[-1] + self.clearance
-        return starts
-
-    def _useful_carries(self) -> list[Carry]:
-        fed = {index for index, stage in enumerate(self.stages) if stage == 0}
-        by_stage: list[list[Carry]] = []
-        for stage in range(1, self.last_stage + 1):
-            carries = [
-                Carry(gantry, source, target)
-                for gantry, reached in enumerate(self.in_reach)
-                for source in reached
-                if source in fed
-                for target in reached
-                if self.stages[target] == stage
-            ]
-            if not carries:
-                raise self._gap(stage, fed)
-            by_stage.append(carries)
-            fed = {carry.target for carry in carries}
-        useful: list[Carry] = []
-        leads_out = fed
-        for carries in reversed(by_stage):
-            kept = [carry for carry in carries if carry.target in leads_out]
-            leads_out = {carry.source for carry in kept}
-            useful = kept + useful
-        return useful
-
-    def _gap(self, stage: int, fed: set[int]) -> InputError:
-        def listed(indices: Iterable[int]) -> str:
-            return ", ".join(f"{self.stations[i].name} at {self.stations[i].position:g} m" for i in indices)
-
-        targets = [index for index, other in enumerate(self.stages) if other == stage]
-        reaches = "; ".join(
-            f"{gantry.name} reaches {low:g} m to {high:g} m".replace("-inf m to inf m", "everything")
-            for gantry, (low, high) in zip(self.gantries, self.reaches, strict=True)
-        )
-        return InputError(
-            f"no gantry can carry a part from {self.stage_name(stage - 1)} ({listed(sorted(fed))}) to "
-            f"{self.stage_name(stage)} ({listed(targets)}). With room for its neighbours, {reaches}",
-            fix="Widen a gantry's reach so that it covers a station of both",
-            at=("gantries",),
-        )
-
-    def _refuse_timeless_passage(self) -> None:
+        super().__init__(cell)
+        self.parts = cell.part_types
+        self.shares = [part.weight / sum(other.weight for other in self.parts) for part in self.parts]
+        self.delay = cell.decision_delay or 0.0
+        self.visits: list[Visit] = []
+        self.legs: list[Leg] = []
+        for part in range(len(self.parts)):
+            self._add_ways(part)
         if self._passage(min) < SHORTEST_PASSAGE_S:
             raise InputError(
                 "a part can pass through the whole line in under a millisecond",
                 fix="Give the handling or a step a time, or put the stations at different positions",
                 at=("stations",),
             )
+
+    @cached_property
+    def carries(self) -> list[Carry]:
+        """In order of source."""
+        return [
+            Carry(gantry, source, target, leg)
+            for source, visit in enumerate(self.visits)
+            for leg in visit.legs.values()
+            for target in self.legs[leg].targets
+            for gantry in sorted(self.carriers(visit.station, self.visits[target].station))
+        ]
+
+    def stops_of(self, carry: Carry) -> tuple[int, int]:
+        """Where the gantry picks, and where it drops."""
+        return self.exits[self.visits[carry.source].station], self.visits[carry.target].station
+
+    def served_by(self, gantry: int) -> list[int]:
+        """The stops where a gantry picks or drops, in rail order."""
+        return sorted(
+            {stop for carry in self.carries if carry.gantry == gantry for stop in self.stops_of(carry)}
+        )
+
+    def is_finished(self, gantry: Gantry, leg: Leg) -> bool:
+        """Whether the part rides in the gantry's gripper for finished parts."""
+        done = self.cell.route_of(self.parts[leg.part])[: leg.stage]
+        return any(step in done for step in gantry.finished_after or ())
+
+    def used_stations(self) -> list[Station]:
+        """Those on a way from an input to an output."""
+        return [self.stations[number] for number in sorted({visit.station for visit in self.visits})]
+
+    def unused_stations(self) -> list[str]:
+        """Those that are switched on to no purpose."""
+        used = {station.name for station in self.used_stations()}
+        return [
+            s.station.name
+            for s in self.stops
+            if s.station.is_on and not s.is_exit and s.station.name not in used
+        ]
+
+    def batch_wait(self, visit: Visit) -> float:
+        """How long a machine that is partly loaded waits for the next part."""
+        station = self.stations[visit.station]
+        if not (station.batch and station.batch > 1 and visit.time):
+            return 0.0
+        return visit.time.mean if station.batch_wait is None else station.batch_wait
+
+    def lone_passage(self) -> float:
+        """Mean seconds for one part alone, by the slowest way, with every set-up, each gantry coming back empty."""
+        return self._passage(max, with_set_ups=True)
+
+    def _passage(self, choose: Callable[[Iterable[float]], float], with_set_ups: bool = False) -> float:
+        handling = [self.cell.handling_at(station) for station in self.stations]
+        arrivals: dict[int, list[float]] = defaultdict(list)
+        for number, visit in enumerate(self.visits):
+            station, exit_stop = self.stations[visit.station], self.stops[self.exits[visit.station]]
+            ready = choose(arrivals[number] or [0.0]) + (visit.time.mean if visit.time else 0.0)
+            if with_set_ups:
+                set_ups = (station.changeover, station.tool_change and station.tool_change.time)
+                ready += self.batch_wait(visit) + sum(time.mean for time in set_ups if time)
+            for target in (target for leg in visit.legs.values() for target in self.legs[leg].targets):
+                stop = self.visits[target].station
+                if gantries := self.carriers(visit.station, stop):
+                    distance = self.stops[stop].position - exit_stop.position
+                    travel = choose(self.travel_time(gantry, distance) for gantry in gantries)
+                    carrying = handling[visit.station].pick.mean + 2 * travel + handling[stop].drop.mean
+                    arrivals[target].append(ready + carrying + 4 * self.delay)
+        return choose(
+            time for number, visit in enumerate(self.visits) if not visit.legs for time in arrivals[number]
+        )
+
+    def _add_ways(self, index: int) -> None:
+        part = self.parts[index]
+        ways, route = ways_of(self, part), self.cell.route_of(part)
+        visit_numbers = {node: len(self.visits) + place for place, node in enumerate(ways)}
+        # A leg is numbered after every leg that can come before it, and so by its last source.
+        last_source = {
+            (node.stage, targets): node for node, fates in ways.items() for targets in fates.values()
+        }
+        legs: dict[tuple[int, tuple[Node, ...]], int] = {}
+        for stage, targets in sorted(last_source, key=last_source.__getitem__):
+            legs[stage, targets] = len(self.legs)
+            self.legs.append(Leg(index, stage, tuple(visit_numbers[target] for target in targets)))
+        for node, fates in ways.items():
+            station = self.stations[node.station]
+            step = route[node.stage - 1] if node.purpose == Purpose.STEP and station.step else ""
+            time = part.time_at(station, step) if step else station.time
+            onward = {fate: legs[node.stage, targets] for fate, targets in fates.items()}
+            self.visits.append(Visit(node.station, index, node.stage, node.purpose, step, time, onward))
+        if len(self.visits) > MAX_VISITS or len(self.legs) > MAX_LEGS:
+            message = f"the routes have more than {MAX_VISITS:,} stops or {MAX_LEGS:,} carries in all"
+            raise InputError(message, "Merge similar part types, or split the line", ("parts",))

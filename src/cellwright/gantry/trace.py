@@ -17,6 +17,7 @@ class TraceRow(NamedTuple):
     station: str
     position: float
     part: int | None
+    type: str = ""
 
 
 def trace_rows(layout: Layout, log: Records) -> Iterator[TraceRow]:

@@ -13,7 +13,8 @@ import numpy as np
 
 from cellwright.core.distributions import Distribution
 from cellwright.core.linear import Programme, Terms, total
-from cellwright.gantry.layout import SAME_PLACE_M, SHORTEST_PASSAGE_S, Layout
+from cellwright.gantry.layout import SHORTEST_PASSAGE_S, Layout
+from cellwright.gantry.rails import SAME_PLACE_M
 from cellwright.gantry.model import Handling
 
 THROUGHPUT = "throughput"
