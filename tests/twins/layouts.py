@@ -1,69 +1,17 @@
-"""Gantry cells as plain data, in seconds and metres: what follows from one, and awkward ones to test on."""
+"""Awkward gantry cells to test on, as plain data, and the stages of those with one plain route."""
 
 import math
 import random
 from itertools import pairwise
 
-ROUNDING_M = 1e-9
-
-
-def mean(time):
-    match time:
-        case {"uniform": values} | {"triangular": values} | {"samples": values}:
-            return sum(values) / len(values)
-        case {"exponential": average} | {"erlang": [average, _]} | {"lognormal": [average, _]}:
-            return average
-    return float(time)
-
-
-def handling(cell, station):
-    return cell["handling"] | station.get("handling", {})
-
-
-def ramp_and_cruise(gantry, distance):
-    """Seconds spent speeding up (braking takes as long) and at full speed, from rest to rest."""
-    speed, acceleration = gantry["speed"], gantry.get("acceleration")
-    if acceleration is None:
-        return 0.0, distance / speed
-    if distance < speed**2 / acceleration:
-        return math.sqrt(distance / acceleration), 0.0
-    return speed / acceleration, distance / speed - speed / acceleration
-
-
-def move_time(gantry, distance):
-    ramp, cruise = ramp_and_cruise(gantry, distance)
-    return 2 * ramp + cruise
-
-
-def reaches(cell):
-    """Each gantry's (low, high), narrowed by the room that its neighbours need."""
-    positions = {station["name"]: station["position"] for station in cell["stations"]}
-    stated = [
-        sorted(positions.get(limit, limit) for limit in gantry.get("reach", (-math.inf, math.inf)))
-        for gantry in cell["gantries"]
-    ]
-    return _narrowed(stated, cell.get("clearance", 0))
-
-
-def _narrowed(stated, clearance):
-    lows, highs = (list(limits) for limits in zip(*stated, strict=True))
-    for index in range(1, len(stated)):
-        lows[index] = max(lows[index], lows[index - 1] + clearance)
-        highs[-index - 1] = min(highs[-index - 1], highs[-index] - clearance)
-    return list(zip(lows, highs, strict=True))
-
-
-def within(reach, position):
-    return reach[0] - ROUNDING_M <= position <= reach[1] + ROUNDING_M
-
-
-def start_places(cell):
-    places = []
-    floor = min(station["position"] for station in cell["stations"])
-    for low, high in reaches(cell):
-        places.append(min(max(low, floor), high))
-        floor = places[-1] + cell.get("clearance", 0)
-    return places
+from twins.facts import handling as handling
+from twins.facts import mean as mean
+from twins.facts import move_time as move_time
+from twins.facts import narrowed, reaches, within
+from twins.facts import ramp_and_cruise as ramp_and_cruise
+from twins.facts import start_places as start_places
+from twins.flow import lone_passage as lone_passage
+from twins.real_layouts import RealLine
 
 
 def stages(cell):
@@ -94,29 +42,13 @@ def usable_legs(cell):
     return legs
 
 
-def lone_passage(cell):
-    """Mean seconds for one part alone, by the slowest path.
-
-    Before each pick the gantry comes empty from the farthest station in its reach.
-    """
-    positions = [station["position"] for station in cell["stations"]]
-    served = [[position for position in positions if within(reach, position)] for reach in reaches(cell)]
-    ready = {}
-    for legs in usable_legs(cell):
-        next_ready = {}
-        for source, index, target in legs:
-            gantry = cell["gantries"][index]
-            seconds = (
-                ready.get(source["name"], 0.0)
-                + move_time(gantry, max(abs(position - source["position"]) for position in served[index]))
-                + mean(handling(cell, source)["pick"])
-                + move_time(gantry, abs(target["position"] - source["position"]))
-                + mean(handling(cell, target)["drop"])
-                + mean(target.get("time", 0))
-            )
-            next_ready[target["name"]] = max(seconds, next_ready.get(target["name"], 0.0))
-        ready = next_ready
-    return max(ready.values())
+def generate_real(seed):
+    """Like `generate`, with a random choice of the features of real lines."""
+    rng = random.Random(seed)
+    times, cell = _Times(rng), None
+    while cell is None:
+        cell = RealLine(rng, times, _stated_reaches).build()
+    return {"name": f"Real layout {seed}"} | cell
 
 
 def generate(seed):
@@ -130,7 +62,7 @@ def generate(seed):
     path = None
     while path is None:
         stated = _stated_reaches(rng, count, length, clearance)
-        path = _walk(rng, _narrowed(stated, clearance), length)
+        path = _walk(rng, narrowed(stated, clearance), length)
 
     def metres(ticks):
         return round((origin + ticks) * tick_m, 6)
