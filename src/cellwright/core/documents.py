@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from cellwright.core.cell import Cell
+from cellwright.core.content import content_of
 from cellwright.core.errors import InputError, child, fixed_word, suggest
+from cellwright.core.table_keys import entry_model
+from cellwright.core.tables import Table, names_a_table
 from cellwright.core.yaml_text import YamlText
 
 MAX_FILE_BYTES = 1_000_000
@@ -18,11 +21,11 @@ Schemas = Mapping[str, type[Cell]]  # by kind; only the kind that is met is look
 
 def read_cell(path: str | PathLike[str], schemas: Schemas) -> Cell:
     """The cell in a YAML or JSON file."""
-    return read_document(path, lambda data: parse_cell(data, schemas))
+    return read_document(path, lambda data: parse_cell(data, schemas, Path(path).parent))
 
 
-def parse_cell(data: object, schemas: Schemas) -> Cell:
-    """The cell in data of the file's form."""
+def parse_cell(data: object, schemas: Schemas, folder: Path = Path()) -> Cell:
+    """The cell in data of the file's form. The tables that it names are looked for from `folder`."""
     first_line = " or ".join(f"kind: {kind}" for kind in schemas)
     if not isinstance(data, Mapping):
         message = "there is nothing in it" if data is None else "this does not describe a cell"
@@ -31,32 +34,43 @@ def parse_cell(data: object, schemas: Schemas) -> Cell:
         raise InputError("kind is missing", f"Add the line {first_line}")
     if fixed_word(kind) not in schemas:
         raise InputError("unknown kind of cell", suggest(kind, schemas), ("kind",), kind)
-    return schemas[fixed_word(kind)](**{str(key): value for key, value in data.items()})
-
-
-def read_document(path: str | PathLike[str], parse: Callable[[object], Parsed]) -> Parsed:
-    """Parses a YAML or JSON file's data, and gives every problem its file and line."""
-    text = None
+    schema = schemas[fixed_word(kind)]
+    keys = {str(key): value for key, value in data.items()}
+    tables: dict[str | int, Table] = {}
+    for key, value in keys.items():
+        if table := _table(schema, fixed_word(key), value, folder):
+            tables[fixed_word(key)], keys[key] = table, table.entries
     try:
-        text = YamlText(_content(Path(path)))
-        return parse(text.data)
+        return schema(**keys)
     except InputError as error:
         raise InputError.of(
-            replace(problem, file=str(path), line=text.line_of(problem.at) if text else problem.line)
+            tables[problem.at[0]].locate(problem) if problem.at and problem.at[0] in tables else problem
             for problem in error.problems
         ) from None
 
 
-def _content(path: Path) -> bytes:
+def _table(schema: type[Cell], key: str, value: object, folder: Path) -> Table | None:
+    field = schema.model_fields.get(key)
+    if not (field and (entry := entry_model(field.annotation)) and names_a_table(value)):
+        return None
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except FileNotFoundError:
-        raise InputError("there is no such file", "Check the name and the folder") from None
-    except OSError as error:
-        raise InputError("cannot read it", "Give a file that you may open", value=error.strerror) from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(
-            f"the file is larger than {MAX_FILE_BYTES / 1e6:g} MB", "Check that it is the right one"
-        )
-    return content
+        return Table(value, entry, folder)
+    except InputError as error:
+        raise InputError.of(
+            problem if problem.file else problem.under((key,)) for problem in error.problems
+        ) from None
+
+
+def read_document(path: str | PathLike[str], parse: Callable[[object], Parsed]) -> Parsed:
+    """Parses a YAML or JSON file's data, and gives each problem in it the file and line."""
+    text = None
+    try:
+        text = YamlText(content_of(Path(path), MAX_FILE_BYTES))
+        return parse(text.data)
+    except InputError as error:
+        raise InputError.of(
+            problem
+            if problem.file
+            else replace(problem, file=str(path), line=text.line_of(problem.at) if text else problem.line)
+            for problem in error.problems
+        ) from None

@@ -14,7 +14,7 @@ LONGEST_VALUE_SHOWN = 60
 
 @dataclass(frozen=True)
 class Problem:
-    """One thing wrong with the input. It prints as `file:line: where: message (value). Fix.`"""
+    """One thing wrong with the input. It prints as `file:line: spot: where: message (value). Fix.`"""
 
     message: str
     fix: str = ""
@@ -23,13 +23,14 @@ class Problem:
     file: str = ""
     line: int | None = None
     where: str = ""  # `at` in the user's own names, once they are known
+    spot: str = ""  # in a table: the sheet, row or column
 
     def __str__(self) -> str:
         source = f"{self.file}:{self.line}" if self.file and self.line else self.file
         found = "" if self.value is None else f" ({shown(self.value)})"
         finding = f"{self.message.rstrip('.')}{found}."
         fix = self.fix if not self.fix or self.fix.endswith((".", "?")) else f"{self.fix}."
-        parts = (source, self.where or describe_path(self.at), finding)
+        parts = (source, self.spot, self.where or describe_path(self.at), finding)
         return f"{': '.join(filter(None, parts))} {fix}".rstrip()
 
     def under(self, path: KeyPath) -> Self:

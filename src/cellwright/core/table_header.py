@@ -1,0 +1,141 @@
+"""Finds a table's header among its first rows, and accounts for every column."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from cellwright.core.cell import FileModel, Name
+from cellwright.core.errors import InputError, Problem, fixed_word, refuse, shown, suggest
+from cellwright.core.fields import Names
+from cellwright.core.table_grid import Grid, column_letters
+from cellwright.core.table_keys import Column, Keys, split_unit, tidy, with_unit
+
+ROWS_SEARCHED = 50
+
+_COMMENT = re.compile(r"#.*|(comment|note|remark|description)s?", re.IGNORECASE)
+
+
+class Arrangement(FileModel):
+    """How the user's table differs from one that is headed by the keys."""
+
+    sheet: Name | None = None
+    columns: dict[Name, Name] | None = None  # the header of each key
+    ignore: Names | None = None
+
+
+class Headers:
+    def __init__(self, keys: Keys, arrangement: Arrangement) -> None:
+        self._keys = keys
+        self._ignored = set(map(_folded, arrangement.ignore or ()))
+        self._own_headers = arrangement.columns or {}
+        self._mapped: dict[str, Column] = {}
+        for key, header in self._own_headers.items():
+            if (column := keys.column(key)) is None:
+                raise InputError("unknown key", suggest(key, keys.names), ("columns", key))
+            if self._mapped.setdefault(_folded(header), column) != column:
+                raise InputError(
+                    "this column is given for two keys", "Copy the column", ("columns", key), header
+                )
+        self._column = cache(self._look_up)
+
+    def fit(self, grid: Grid) -> tuple[int, ...]:
+        """How much its best row looks like the header. It starts with 1 if no needed key is missing."""
+        return max((self._fit(grid.rows[row]) for row in _top_rows(grid)), default=(0,))
+
+    def read(self, grid: Grid) -> tuple[int, dict[int, Column]]:
+        """The header's last row, and the columns to read, by number."""
+        if not grid.rows:
+            refuse(
+                [grid.locate(Problem("the table is empty", "Write a header row, and a row for each entry"))]
+            )
+        first = max(_top_rows(grid), key=lambda row: self._fit(grid.rows[row]))
+        last, headers = _stacked(grid, first)
+        columns: dict[int, Column] = {}
+        problems = []
+        for number, header in enumerate(headers):
+            column = self._column(header)
+            filled = next((row for row in grid.rows if row > last and grid.text(row, number)), None)
+            if column and (twins := [n for n, other in columns.items() if other.path == column.path]):
+                message = f"column {column_letters(twins[0])} already gives {'.'.join(column.path)}"
+                problems.append(
+                    grid.locate(Problem(message, "Remove or rename one", value=header), first, number)
+                )
+            elif column:
+                columns[number] = column
+            elif filled is not None and not header:
+                problems.append(grid.locate(_headless(grid, first, filled, number), filled, number))
+            elif filled is not None and not self._is_comment(header):
+                problems.append(grid.locate(self._unknown(header), first, number))
+        refuse([*(grid.locate(problem, first) for problem in self._absent(headers)), *problems])
+        return last, columns
+
+    def _fit(self, texts: list[str]) -> tuple[int, ...]:
+        keys = {column.path[0] for text in texts if text and (column := self._column(text))}
+        # A lone key may be a value that happens to be one, such as the role scrap.
+        is_complete = bool(keys) and keys.issuperset(self._keys.required)
+        return is_complete, len(keys) if is_complete or len(keys) > 1 else 0, min(sum(map(bool, texts)), 3)
+
+    def _look_up(self, header: str) -> Column | None:
+        label, remark = split_unit(header)
+        if column := self._mapped.get(_folded(header)) or self._mapped.get(_folded(label)):
+            return column if column.unit else with_unit(column, remark)
+        return None if self._is_comment(header) else self._keys.column(header)
+
+    def _is_comment(self, header: str) -> bool:
+        return bool(_spellings(header) & self._ignored or _COMMENT.fullmatch(split_unit(header)[0]))
+
+    def _unknown(self, header: str) -> Problem:
+        label, remark = split_unit(header)
+        if remark and (_spellings(header) & set(self._mapped) or self._keys.column(label)):
+            fix = "Write a unit such as mm, min, m/min or %, or leave the brackets out"
+            return Problem(f"{shown(remark)} is not a unit", fix, value=header)
+        guess = suggest(label, self._keys.names)
+        quoted = f'"{shown(tidy(header))}"'
+        fix = f"Beside file, add columns: {{KEY: {quoted}}} to read it, or ignore: [{quoted}] to skip it"
+        return Problem("unknown column", f"{guess} {fix}" if guess.endswith("?") else fix, value=header)
+
+    def _absent(self, headers: list[str]) -> Iterator[Problem]:
+        present = set().union(*map(_spellings, headers))
+        for key, header in self._own_headers.items():
+            if _folded(header) not in present:
+                fix = suggest(header, map(tidy, filter(None, headers)))
+                yield Problem(f"the column that is named for {key} is missing", fix, value=header)
+        known = [*self._mapped.values(), *(self._column(split_unit(header)[0]) for header in headers)]
+        for key in self._keys.required:
+            if not any(column and column.path[0] == key for column in known):
+                fix = f"Head one with {key}, or add columns: {{{key}: YOUR HEADER}} beside file"
+                yield Problem(f"there is no column for {key}", fix)
+
+
+def _top_rows(grid: Grid) -> list[int]:
+    return sorted(grid.rows)[:ROWS_SEARCHED]
+
+
+def _stacked(grid: Grid, row: int) -> tuple[int, list[str]]:
+    """The header's last row, and its texts. Merged cells may make it two rows high: a key above its parts."""
+    width = max(map(len, grid.rows.values()))
+    headers = [grid.text(row, column) for column in range(width)]
+    if not any(first[0] == row < last[0] for first, last in grid.merged):
+        return row, headers
+    for first, last in grid.merged:
+        if first[0] == row == last[0]:
+            for column in range(first[1], min(last[1] + 1, width)):
+                headers[column] = grid.text(*first)
+    return row + 1, [f"{above} {grid.text(row + 1, column)}".strip() for column, above in enumerate(headers)]
+
+
+def _headless(grid: Grid, header_row: int, row: int, column: int) -> Problem:
+    fix = "Give the column a header; one that starts with # makes it a comment"
+    if any(first[0] == header_row and first[1] < column <= last[1] for first, last in grid.merged):
+        fix = "Its header is merged with the one before: split them, and give each column its own"
+    elif grid.separator == ",":
+        fix += ". Put quotes around a value that has a comma"
+    return Problem("this value is under no header", fix, value=grid.text(row, column))
+
+
+def _spellings(header: str) -> set[str]:
+    return {_folded(header), _folded(split_unit(header)[0])}
+
+
+def _folded(header: str) -> str:
+    return fixed_word(tidy(header))

@@ -1,0 +1,172 @@
+"""An xlsx workbook's sheets as grids.
+
+Calamine reads the values. The markup is looked through first, for what calamine does not tell: how a number
+is shown, which formulas have no result, and whether a far cell would make it claim gigabytes.
+"""
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.etree import ElementTree
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from cellwright.core.errors import InputError, Problem, refuse
+from cellwright.core.table_grid import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    MAX_VALUES,
+    TOO_LARGE,
+    Address,
+    Grid,
+    column_number,
+)
+
+MAX_UNPACKED_BYTES = 20_000_000  # pictures do not count
+
+_BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%", "20": "h:mm"}  # those that matter here
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[\$[^\]]*\]|;.*')
+_HOURS_AND_MINUTES = re.compile(r"\[?h+\]?:mm?", re.IGNORECASE)
+_NO_RESULT = Problem("this formula has no saved result", "Open the workbook in Excel, and save it again")
+_DATE = Problem("this is a date", "Format the cell as text, and type the value again")
+_DAMAGE = (
+    CalamineError,
+    ElementTree.ParseError,
+    EOFError,
+    LookupError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+class Workbook:
+    def __init__(self, content: bytes) -> None:
+        with _readable():
+            self._parts = _unpacked(content)
+            self._formats = self._number_formats()
+            self._book = CalamineWorkbook.from_filelike(_packed(self._parts))
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.sheets = [sheet.name for sheet in sheets]
+        self.visible_sheets = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def grid(self, name: str) -> Grid:
+        grid = Grid({}, sheet=name)
+        with _readable():
+            formats = self._survey(grid)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        for (row, column), shown_as in formats.items():
+            value = values[row][column] if row < len(values) and column < len(values[row]) else ""
+            if isinstance(value, datetime.date):
+                grid.unusable[row, column] = _DATE
+            if text := "=" if grid.unusable.get((row, column)) is _NO_RESULT else _text(value, shown_as):
+                texts = grid.rows.setdefault(row, [])
+                texts += [""] * (column + 1 - len(texts))
+                texts[column] = text
+        grid.merged = sheet.merged_cell_ranges
+        return grid
+
+    def _survey(self, grid: Grid) -> dict[Address, str]:
+        """The number format of each cell that holds something."""
+        formats: dict[Address, str] = {}
+        for (row, column), cell in _cells(self._markup_of(grid.sheet)):
+            if row >= MAX_ROWS or column >= MAX_COLUMNS or len(formats) == MAX_VALUES:
+                message = f"{TOO_LARGE}, and hold at most {MAX_VALUES:,} values"
+                fix = "Clear this cell, or name another sheet"
+                refuse([grid.locate(Problem(message, fix), row, column)])
+            formats[row, column] = self._formats.get(cell.get("s", "0"), "")
+            if cell.find("{*}f") is not None and not cell.findtext("{*}v") and cell.get("t") != "str":
+                grid.unusable[row, column] = _NO_RESULT
+        return formats
+
+    def _markup_of(self, name: str) -> bytes:
+        sheets = self._tree("xl/workbook.xml").iterfind(".//{*}sheet")
+        sheet = {sheet.get("name"): sheet for sheet in sheets}[name]
+        (link,) = (value for key, value in sheet.items() if key.endswith("}id"))
+        target = {to.get("Id"): to.attrib["Target"] for to in self._tree("xl/_rels/workbook.xml.rels")}[link]
+        return self._parts["xl/" + target.lower().removeprefix("/").removeprefix("xl/")]
+
+    def _number_formats(self) -> dict[str, str]:
+        """By the number of the style, without their literal text."""
+        if "xl/styles.xml" not in self._parts:
+            return {}
+        styles = self._tree("xl/styles.xml")
+        codes = _BUILT_IN_FORMATS | {
+            own.attrib["numFmtId"]: _LITERAL_IN_FORMAT.sub("", own.attrib["formatCode"]).strip()
+            for own in styles.iterfind("{*}numFmts/{*}numFmt")
+        }
+        used = styles.iterfind("{*}cellXfs/{*}xf")
+        return {str(number): codes.get(style.get("numFmtId", ""), "") for number, style in enumerate(used)}
+
+    def _tree(self, part: str) -> ElementTree.Element:
+        return ElementTree.fromstring(self._parts[part])
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except _DAMAGE:
+        fix = 'Open it in your spreadsheet program, and save it as "Excel Workbook (xlsx)"'
+        raise InputError("this is not an xlsx workbook, or it is damaged", fix) from None
+
+
+def _unpacked(content: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [part for part in archive.infolist() if part.filename.lower().endswith((".xml", ".rels"))]
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+            message = f"the workbook unpacks to more than {MAX_UNPACKED_BYTES / 1e6:g} MB"
+            raise InputError(message, "Copy the list into a workbook of its own")
+        return {
+            part.filename.lower().replace("\\", "/"): archive.open(part).read(part.file_size)
+            for part in parts
+        }
+
+
+def _packed(parts: dict[str, bytes]) -> io.BytesIO:
+    """Calamine gets only the bytes that were counted, whatever sizes the file declared."""
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    packed.seek(0)
+    return packed
+
+
+def _cells(markup: bytes) -> Iterator[tuple[Address, ElementTree.Element]]:
+    """Those that hold more than a style. A row or cell without an address follows the one before."""
+    row = -1
+    for _, element in ElementTree.iterparse(io.BytesIO(markup)):
+        if element.tag.endswith("}row"):
+            row, column = int(element.get("r", row + 2)) - 1, -1
+            for cell in element:
+                if address := re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", "").upper()):
+                    row, column = int(address[2]) - 1, column_number(address[1])
+                else:
+                    column += 1
+                if len(cell):
+                    yield (row, column), cell
+            element.clear()
+
+
+def _text(value: object, shown_as: str) -> str:
+    """A value as a user would type it, to the 15 digits that a spreadsheet keeps."""
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        # Excel takes a typed 1:30 for hours, though minutes are often meant. So it stays as open as it looks.
+        if not seconds and minutes > 0 and _HOURS_AND_MINUTES.fullmatch(shown_as):
+            return f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
+        return f"{value.total_seconds():.15g} s"
+    if isinstance(value, float):
+        return f"{100 * value:.15g}%" if "%" in shown_as else f"{value:.15g}"
+    return (value.value if isinstance(value, CellError) else str(value)).strip()
