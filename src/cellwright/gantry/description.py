@@ -1,22 +1,30 @@
 """A line in words and tables."""
 
+from collections.abc import Iterable, Iterator
+
 from cellwright.core.distributions import Distribution
 from cellwright.core.kind import Fact
 from cellwright.core.quantities import format_duration
-from cellwright.core.sections import Section, Table, Text
+from cellwright.core.sections import Block, Section, Table, Text
 from cellwright.gantry.bound import Bound
+from cellwright.gantry.equipment import Equipment, Station
 from cellwright.gantry.layout import Layout
-from cellwright.gantry.model import GantryCell
+from cellwright.gantry.model import GantryCell, Part
 
 
 def facts(layout: Layout, bound: Bound) -> list[Fact]:
     passage, unused = layout.lone_passage(), layout.unused_stations()
-    idle = [gantry.name for index, gantry in enumerate(layout.gantries) if not layout.served_by(index)]
+    off = [station.name for station in layout.cell.stations if not station.is_on]
+    carriers = {carry.gantry for carry in layout.carries}
+    idle = [gantry.name for index, gantry in enumerate(layout.gantries) if index not in carriers]
+    mix = {part.name: share for part, share in zip(layout.parts, layout.shares, strict=True) if part.name}
     return [
         Fact("bottleneck", bound.bottleneck, "Bottleneck", bound.bottleneck),
         Fact("lone_passage_s", passage, "One part alone takes up to", format_duration(passage)),
         Fact("unused_stations", unused, "Stations that no part can pass through", ", ".join(unused)),
+        Fact("switched_off", off, "Switched off", ", ".join(off)),
         Fact("unused_gantries", idle, "Gantries with nothing to carry", ", ".join(idle)),
+        Fact("mix", mix, "", ""),
         Fact("load_at_bound", dict(bound.loads), "", ""),
     ]
 
@@ -24,59 +32,201 @@ def facts(layout: Layout, bound: Bound) -> list[Fact]:
 def overview(layout: Layout, bound: Bound) -> Section:
     loads = {name: f"{share:.0%}" for name, share in bound.loads}
     served = [layout.served_by(index) for index in range(len(layout.gantries))]
-    stations = Table(
-        ("Station", "Position", "Does", "Mean time", "Available", "Served by", "Load at bound"),
-        tuple(
-            (
-                station.name,
-                f"{station.position:g} m",
-                station.step or str(station.role),
-                _mean(station.time or station.arrivals),
-                f"{station.availability:.1%}" if station.mtbf else "",
-                ", ".join(g.name for g, own in zip(layout.gantries, served, strict=True) if index in own),
-                loads.get(station.name, loads.get(f"supply at {station.name}", "")),
-            )
-            for index, station in enumerate(layout.stations)
-        ),
-    )
-    gantries = Table(
-        ("Gantry", "Grippers", "Speed", "Serves", "Load at bound"),
-        tuple(
-            (
-                gantry.name,
-                str(gantry.grippers),
-                f"{gantry.speed:g} m/s",
-                f"{layout.stations[own[0]].name} to {layout.stations[own[-1]].name}" if own else "nothing",
-                loads.get(gantry.name, ""),
-            )
-            for gantry, own in zip(layout.gantries, served, strict=True)
-        ),
-    )
-    route = Text(f"Route: {' > '.join(('input', *layout.cell.route, 'output'))}")
     loads_meaning = Text(
         "A load is the share of its time that each would need in one ideal flow at the bound."
     )
-    return Section("The line", (route, stations, gantries, loads_meaning))
+    stations, gantries = _stations(layout, served, loads), _gantries(layout, served, loads)
+    return Section("The line", (_routes(layout), stations, gantries, loads_meaning))
+
+
+def _table(rows: Iterable[dict[str, str]]) -> Table:
+    """Without the columns that say nothing about this line."""
+    rows = list(rows)
+    header = tuple(column for column in rows[0] if any(row.get(column) for row in rows))
+    return Table(header, tuple(tuple(row.get(column, "") for column in header) for row in rows))
+
+
+def _routes(layout: Layout) -> Block:
+    def route(part: Part) -> str:
+        first, last = " or ".join(part.input or ["input"]), " or ".join(part.output or ["output"])
+        return " > ".join((first, *layout.cell.route_of(part), last))
+
+    if not layout.cell.parts:
+        return Text(f"Route: {route(layout.parts[0])}")
+    return _table(
+        {
+            "Part type": part.name,
+            "Share": _percent(share),
+            "In lots of": str(part.batch or ""),
+            "Route": route(part),
+        }
+        for part, share in zip(layout.parts, layout.shares, strict=True)
+    )
+
+
+def _stations(layout: Layout, served: list[list[int]], loads: dict[str, str]) -> Table:
+    rows = []
+    for number, stop in enumerate(layout.stops):
+        station = stop.station
+        row = {
+            "Station": _stop_name(layout, number),
+            "Rail": layout.rail_names[stop.rail] or "",
+            "Position": f"{stop.position:g} m",
+            "Does": _job(station),
+            "Holds": str(station.batch or station.capacity or ""),
+            "Mean time": _mean_times(layout, number),
+            "Available": _available(station),
+            "Also": "; ".join(_extras(station)),
+            "Served by": ", ".join(
+                gantry.name for gantry, own in zip(layout.gantries, served, strict=True) if number in own
+            ),
+            "Load at bound": loads.get(station.name, loads.get(f"supply at {station.name}", "")),
+        }
+        if stop.is_exit or not station.is_on:
+            row = {
+                key: text * (key in ("Station", "Rail", "Position", "Served by")) for key, text in row.items()
+            }
+            row["Does"] = "conveyor exit" if station.is_on else "switched off"
+        rows.append(row)
+    return _table(rows)
+
+
+def _gantries(layout: Layout, served: list[list[int]], loads: dict[str, str]) -> Table:
+    return _table(
+        {
+            "Gantry": gantry.name,
+            "Rail": gantry.rail or "",
+            "Grippers": str(gantry.grippers),
+            "Fixed roles": f"finished after {' or '.join(gantry.finished_after)}"
+            if gantry.finished_after
+            else "",
+            "Speed": f"{gantry.speed:g} m/s",
+            "Available": _available(gantry),
+            "Serves": f"{_stop_name(layout, own[0])} to {_stop_name(layout, own[-1])}" if own else "nothing",
+            "Load at bound": loads.get(gantry.name, ""),
+        }
+        for gantry, own in zip(layout.gantries, served, strict=True)
+    )
+
+
+def _stop_name(layout: Layout, number: int) -> str:
+    return layout.stations[number].name + " (exit)" * layout.stops[number].is_exit
+
+
+def _job(station: Station) -> str:
+    steps = ", ".join(station.step or ())
+    if station.after:
+        return f"{station.role} after {', '.join(station.after)}"
+    return f"{steps} ({station.role})" if steps and station.role else steps or str(station.role)
+
+
+def _mean_times(layout: Layout, number: int) -> str:
+    """The range over the steps and part types that it takes."""
+    means = sorted(visit.time.mean for visit in layout.visits if visit.station == number and visit.time)
+    if not means:
+        return _mean(layout.stations[number].time or layout.stations[number].arrivals)
+    return " to ".join(dict.fromkeys(map(format_duration, (means[0], means[-1]))))
+
+
+def _available(equipment: Equipment) -> str:
+    if not equipment.up_time:
+        return ""
+    return f"{equipment.share_up:.1%}" + " in operation" * (equipment.failures_on == "operating")
+
+
+def _extras(station: Station) -> Iterator[str]:
+    if station.changeover:
+        yield f"changeover {_mean(station.changeover)}"
+    if tool := station.tool_change:
+        yield f"tool change {_mean(tool.time)} every {tool.every}"
+    if inspect := station.inspect:
+        yield f"1 in {inspect.every} to {' or '.join(inspect.at or ['inspection'])}"
+    if station.scrap:
+        yield f"{_percent(station.scrap)} scrap"
 
 
 def assumptions(cell: GantryCell) -> list[str]:
+    stations = [station for station in cell.stations if station.is_on]
+    found = [
+        *_about_gantries(cell),
+        *_about_failures(stations, cell),
+        *_about_stations(stations),
+        *_about_parts(cell),
+    ]
+    if off := [station for station in cell.stations if not station.is_on]:
+        found.append(f"Switched off, and taking no part: {_names(off)}.")
+    if any(station.role == "input" and not station.arrivals for station in stations):
+        found.append("An input without arrival times never runs dry.")
+    return [*found, "An input's queue has no limit, and an output is never full."]
+
+
+def _about_gantries(cell: GantryCell) -> Iterator[str]:
     handling = f"A pick takes {_mean(cell.handling.pick)} and a drop {_mean(cell.handling.drop)}"
     if cell.handling.swap:
         handling += f", or {_mean(cell.handling.swap)} together in a swap"
     if any(station.handling for station in cell.stations):
         handling += ", except at stations with their own times"
-    found = [f"{handling}.", "Gantries move from rest to rest, and the controller decides in no time."]
-    if instant := [gantry.name for gantry in cell.gantries if gantry.acceleration is None]:
-        found.append(f"No acceleration is given for {', '.join(instant)}: full speed is reached at once.")
-    if len(cell.gantries) > 1:
-        found.append(f"Gantries keep {cell.clearance:g} m apart, and an idle one gives way.")
-    if any(station.mtbf for station in cell.stations):
-        found.append("Failures run on clock time. Work pauses, and resumes after the repair.")
+    yield f"{handling}."
+    deciding = "the controller decides in no time"
+    if cell.decision_delay:
+        deciding = f"stand still for {format_duration(cell.decision_delay)} before each decision"
+    yield f"Gantries move from rest to rest, and {deciding}."
+    if instant := [gantry for gantry in cell.gantries if gantry.acceleration is None]:
+        yield f"No acceleration is given for {_names(instant)}: full speed is reached at once."
+    rails = {gantry.rail for gantry in cell.gantries}
+    if len(cell.gantries) > len(rails):
+        which = "Gantries on one rail" if len(rails) > 1 else "Gantries"
+        yield f"{which} keep {cell.clearance:g} m apart, and an idle one gives way."
+    if len(rails) > 1:
+        yield "Gantries on different rails are never in each other's way."
+    if fixed := [gantry for gantry in cell.gantries if gantry.finished_after]:
+        yield f"On {_names(fixed)}, one gripper takes only raw parts and the other only finished ones."
+
+
+def _about_failures(stations: list[Station], cell: GantryCell) -> Iterator[str]:
+    failing = [equipment for equipment in (*stations, *cell.gantries) if equipment.up_time]
+    operating = [equipment for equipment in failing if equipment.failures_on == "operating"]
+    if not failing:
+        yield "Nothing ever fails."
+        return
+    clock = "operating time" if len(operating) == len(failing) else "clock time"
+    if 0 < len(operating) < len(failing):
+        clock += f", but on operating time at {_names(operating)}"
+    yield f"Failures run on {clock}." + " Work pauses, and resumes after the repair." * any(
+        station.up_time for station in stations
+    )
+    if any(gantry.up_time for gantry in cell.gantries):
+        yield "A gantry that fails finishes its move, pick or drop, and blocks the rail until it is repaired."
     else:
-        found.append("Nothing ever fails.")
-    if any(station.role == "input" and not station.arrivals for station in cell.stations):
-        found.append("An input without arrival times never runs dry.")
-    return [*found, "An input's queue has no limit, and an output is never full."]
+        yield "Gantries never fail."
+
+
+def _about_stations(stations: list[Station]) -> Iterator[str]:
+    if any(station.role in ("buffer", "conveyor") for station in stations):
+        yield "Parts leave a buffer or conveyor in the order that they came."
+    if optional := [station for station in stations if station.after]:
+        yield f"Parts may skip {_names(optional)} where a gantry reaches past."
+    if batching := [station for station in stations if station.is_machine and station.slots > 1]:
+        yield f"At {_names(batching)}, parts of one type start together; too few start after a wait."
+    if any(station.changeover or station.tool_change for station in stations):
+        yield "Changeovers and tool changes happen with the next part inside, and never wait for a person."
+    if any(station.inspect for station in stations):
+        yield "A machine works on while its sample is inspected, and a good sample rejoins the line."
+    if any(station.scrap for station in stations):
+        yield "Each part is scrap by its own chance. Scrap is not reworked, and does not count as throughput."
+
+
+def _about_parts(cell: GantryCell) -> Iterator[str]:
+    if len(cell.part_types) > 1:
+        yield "Part types enter in a sequence that the controller cannot change, and may overtake later."
+
+
+def _names(things: Iterable[Equipment]) -> str:
+    return ", ".join(thing.name for thing in things)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
 
 
 def _mean(time: Distribution | None) -> str:
