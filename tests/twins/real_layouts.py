@@ -1,7 +1,7 @@
 """Draws lines with everything in docs/real-lines.md, crowded so that careless control would deadlock."""
 
 import math
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from twins import facts
 from twins.flow import flows
@@ -67,6 +67,9 @@ class RealLine:
             count = rng.choice([1, 2, 2, 3, 4] if len(rails) == 1 else [1, 1, 2])
             length = count * rng.randint(20, 40) + clearance * (count - 1)
             stated = draw_reaches(rng, count, length, clearance)
+            if rng.random() < 0.5:  # a relay, in which neighbours share little and must hand parts over
+                borders = [length * index // count for index in range(count + 1)]
+                stated = [(max(0, low - 2), min(length, high + 2)) for low, high in pairwise(borders)]
             crews.append([])
             for reach, (low, high) in zip(stated, facts.narrowed(stated, clearance), strict=True):
                 gantry = {"grippers": rng.choice(grippers)} | self.times.drive()
@@ -162,6 +165,8 @@ class RealLine:
         reuse_share = self.reuse_share if name == "T0" else 0.75
         for _ in range(rng.randint(2, 3 + len(self.zones))):
             others = [n for n in range(len(self.zones)) if n not in visited] or range(len(self.zones))
+            if rng.random() < 0.6:
+                others = [n for n in others if self.zones[n] & self.zones[carrier]] or others
             taker = rng.choice(others) if rng.random() < 0.7 else carrier
             known = self._in_zone(carrier, None, "turnover", *QUEUES)
             if known and rng.random() < reuse_share:
@@ -198,6 +203,8 @@ class RealLine:
         role = rng.choice([None] * 5 + ["turnover"])
         if rng.random() < self.queue_share:
             role = rng.choice(["buffer", "buffer", "conveyor"])
+        if taker != carrier and rng.random() < 0.4:
+            role = "buffer"
         if len(shared) < 2:
             role = "conveyor"
         if role in QUEUES and rng.random() < 0.65:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from twins import layouts
+from twins import facts, layouts
 from twins.checker import check, check_file
 
 COLUMNS = ("start", "end", "resource", "event", "station", "position", "part")
@@ -100,7 +100,7 @@ def test_a_valid_trace_passes():
         (edited("take 1", start=0, end=1), "faster than the supply"),
         (edited("unload B", part=2), "is not there"),
         (edited("deliver", part=2), "does not hold"),
-        (edited("unload A", event="ignored"), "already holds a part"),
+        (edited("unload A", event="ignored"), "is full"),
         (edited("load A", event="ignored"), "is not there"),
         (edited("deliver", station="Exit"), "unknown station"),
         (edited("deliver", resource="g3"), "unknown gantry"),
@@ -207,7 +207,7 @@ def carry_parts_singly(cell, parts, rng):
         clock += seconds
 
     def move(index, goal):
-        if abs(goal - places[index]) < layouts.ROUNDING_M:
+        if abs(goal - places[index]) < facts.ROUNDING_M:
             return
         side = 1 if goal > places[index] else -1
         if 0 <= index + side < len(places) and side * (places[index + side] - goal) < cell["clearance"]:
