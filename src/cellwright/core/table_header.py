@@ -8,7 +8,7 @@ from cellwright.core.cell import FileModel, Name
 from cellwright.core.errors import InputError, Problem, fixed_word, refuse, shown, suggest
 from cellwright.core.fields import Names
 from cellwright.core.table_grid import Grid, column_letters
-from cellwright.core.table_keys import Column, Keys, split_unit, tidy, with_unit
+from cellwright.core.table_keys import Column, Keys, is_unit, split_unit, tidy, with_unit
 
 ROWS_SEARCHED = 50
 
@@ -49,7 +49,7 @@ class Headers:
                 [grid.locate(Problem("the table is empty", "Write a header row, and a row for each entry"))]
             )
         first = max(_top_rows(grid), key=lambda row: self._fit(grid.rows[row]))
-        last, headers = _stacked(grid, first)
+        last, headers = self._with_units_row(grid, *_stacked(grid, first))
         columns: dict[int, Column] = {}
         problems = []
         for number, header in enumerate(headers):
@@ -68,6 +68,25 @@ class Headers:
                 problems.append(grid.locate(self._unknown(header), first, number))
         refuse([*(grid.locate(problem, first) for problem in self._absent(headers)), *problems])
         return last, columns
+
+    def _with_units_row(self, grid: Grid, last: int, headers: list[str]) -> tuple[int, list[str]]:
+        """A row just below the header that holds nothing but units belongs to it."""
+        texts = (grid.text(last + 1, number).strip("()[]-") for number in range(len(headers)))
+        units = {number: text for number, text in enumerate(texts) if text and self._column(headers[number])}
+        columns = filter(None, (self._column(headers[number]) for number in units))
+        # An input may well be called In, and a machine M.
+        if (
+            not units
+            or any(c.holds in (str, tuple) for c in columns)
+            or not all(map(is_unit, units.values()))
+        ):
+            return last, headers
+        return last + 1, [
+            f"{header} [{units[number]}]"
+            if number in units and split_unit(header)[1] != units[number]
+            else header
+            for number, header in enumerate(headers)
+        ]
 
     def _fit(self, texts: list[str]) -> tuple[int, ...]:
         keys = {column.path[0] for text in texts if text and (column := self._column(text))}

@@ -15,6 +15,7 @@ from cellwright.core.quantities import ACCELERATION, DURATION, LENGTH, SPEED
 LONGEST_HEADER = 250
 
 _GAP = r"[ ._:/-]"
+_NARROW_BRACKETS = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")  # as East Asian keyboards type them
 _IN_BRACKETS = re.compile(r"(.+?) ?[(\[] ?(?:in (?=\w))?([^()\[\]]*?) ?[)\]]")
 
 
@@ -60,7 +61,7 @@ def with_unit(column: Column, remark: str) -> Column | None:
 
 def split_unit(header: str) -> tuple[str, str]:
     """`X [mm]` is X and mm."""
-    header = tidy(header).rstrip(":* ")
+    header = tidy(header).translate(_NARROW_BRACKETS).rstrip(":* ")
     match = _IN_BRACKETS.fullmatch(header)
     return (match[1], match[2]) if match else (header, "")
 

@@ -109,7 +109,8 @@ class Table:
                 ]
             )
         # A comma within a value shifts the rest of its row, which empty columns at the end would hide.
-        longer = [row for row in rows if len(grid.rows[row]) > len(header)]
+        width = max(len(texts) for row, texts in grid.rows.items() if row <= header_row)
+        longer = [row for row in rows if len(grid.rows[row]) > width]
         if grid.separator == "," and len({len(grid.rows[row]) for row in rows}) > 1:
             fix = 'Put quotes around a value that has a comma, as in "4,5"'
             refuse(
