@@ -13,7 +13,9 @@ from cellwright.gantry.time_use import (
     FINISHED,
     GANTRY_STATES,
     MACHINE_STATES,
+    PARTLY_LOADED,
     SERVED,
+    SETTING_UP,
     WORKING,
     TimeUse,
 )
@@ -55,24 +57,27 @@ def layout():
 
 
 def scene_of(layout, horizon):
-    return scene.scene(layout, TRACE, TimeUse(TRACE), horizon)
+    (shown,) = scene.scenes(layout, TRACE, TimeUse(TRACE), horizon)
+    return shown
 
 
 def test_a_gantry_is_loaded_while_it_holds_any_part():
     loaded, handling, empty, standing = 5 + 5 + 7, 3 * 2 + 3 * 3, 5, 23 + 40
     shares = TimeUse(TRACE).gantry("g").shares(GANTRY_STATES, 0, 100)
-    assert shares == pytest.approx([seconds / 100 for seconds in (loaded, handling, empty, standing)])
+    assert shares == pytest.approx([seconds / 100 for seconds in (loaded, handling, empty, standing, 0)])
 
 
 def test_a_failure_does_not_count_as_work():
     working, served, finished, empty, down = 20 + 20, 3 + 2 + 3, 5 + 30, 7, 10
     shares = TimeUse(TRACE).machine("M").shares(MACHINE_STATES, 0, 100)
-    assert shares == pytest.approx([seconds / 100 for seconds in (working, served, finished, empty, down)])
+    assert shares == pytest.approx(
+        [seconds / 100 for seconds in (working, served, 0, finished, 0, empty, down)]
+    )
 
 
 def test_only_the_measured_span_counts():
     shares = TimeUse(TRACE).machine("M").shares(MACHINE_STATES, 26, 46)
-    assert shares == pytest.approx([10 / 20, 1 / 20, 5 / 20, 0, 4 / 20])
+    assert shares == pytest.approx([10 / 20, 1 / 20, 0, 5 / 20, 0, 0, 4 / 20])
 
 
 def test_the_last_part_is_worked_on_although_its_row_is_missing():
@@ -113,3 +118,38 @@ def test_the_summary_gives_the_same_shares(layout):
     assert "gantry g moves or handles parts 37% of the time" in summary
     assert "M works 40% of the time, is being loaded or unloaded for 8%" in summary
     assert "waits for a gantry or a part for 42%" in summary
+
+
+def at_machine(*events):
+    return TimeUse(
+        TraceRow(start, end, "g" if event in ("pick", "drop") else "M", event, "M", 4, part)
+        for start, end, event, part in events
+    )
+
+
+def test_a_set_up_is_not_work_and_a_failure_within_it_is_not_set_up():
+    use = at_machine((0, 2, "drop", 1), (4, 6, "down", None), (2, 10, "setup", None), (10, 20, "work", 1))
+    assert [(spell.end, spell.state) for spell in use.machine("M").spells(0, 25)] == [
+        (2, SERVED),
+        (4, SETTING_UP),
+        (6, DOWN),
+        (10, SETTING_UP),
+        (20, WORKING),
+        (25, FINISHED),
+    ]
+
+
+def test_a_twin_spindle_is_swapped_singly_and_starts_once():
+    use = at_machine(
+        *[(0, 2, "drop", 1), (8, 10, "drop", 2), (10, 30, "work", 1), (10, 30, "work", 2)],
+        *[(32, 34, "pick", 1), (34, 36, "drop", 3), (40, 42, "pick", 2), (46, 48, "drop", 4)],
+    )
+    assert [(spell.end, spell.state) for spell in use.machine("M", batch=2).spells(0, 60)] == [
+        *[(2, SERVED), (8, PARTLY_LOADED), (10, SERVED), (30, WORKING), (32, FINISHED), (36, SERVED)],
+        *[(40, FINISHED), (42, SERVED), (46, PARTLY_LOADED), (48, SERVED), (60, WORKING)],
+    ]
+
+
+def test_a_part_that_comes_twice_stays_twice():
+    use = at_machine((0, 1, "drop", 1), (1, 5, "work", 1), (6, 7, "pick", 1), (9, 10, "drop", 1))
+    assert use.fill("M", 2, 12) == pytest.approx({1: (4 + 3) / 10, 0: 3 / 10})

@@ -63,3 +63,46 @@ def full_report():
         return render(text, text, [Section(text, blocks), *line_sections(prefix)])
 
     return make
+
+
+@pytest.fixture(scope="session")
+def real_line():
+    """The sections for 100 s of two rails. Part 1 is delivered, 2 is scrapped, and 3 stays on the belt."""
+    belt = {"role": "conveyor", "exit": 0, "exit_rail": "B", "step": "cool", "time": 5, "capacity": 4}
+    twin = {"step": "mill", "time": 5, "batch": 2, "changeover": 4, "scrap": 0.1, "inspect": {"every": 9}}
+    cell = {
+        "kind": "gantry",
+        "handling": {"pick": 1, "drop": 1},
+        "stations": [
+            {"name": "In", "rail": "A", "position": 0, "role": "input"},
+            {"name": "Belt", "rail": "A", "position": 2, **belt},
+            {"name": "Twin", "rail": "B", "position": 2, **twin},
+            {"name": "Spare", "rail": "B", "position": 3, "step": "mill", "time": 5, "enabled": False},
+            {"name": "Drawer", "rail": "B", "position": 4, "role": "inspection", "time": 5},
+            {"name": "Bin", "rail": "B", "position": 5, "role": "scrap"},
+            {"name": "Out", "rail": "B", "position": 6, "role": "output"},
+        ],
+        "route": ["cool", "mill"],
+        "parts": [{"name": "Short"}, {"name": "<b>Long"}],
+        "gantries": [
+            {"name": "a", "rail": "A", "grippers": 2, "speed": 1, "mtbf": 100, "mttr": 20},
+            {"name": "b", "rail": "B", "grippers": 2, "speed": 1},
+        ],
+    }
+    events = """
+        0 0 a place - 0, 0 0 b place - 0, 0 1 a pick In 0 1, 1 2 a pick In 0 2, 2 4 a move Belt 2,
+        4 5 a drop Belt 2 1, 5 6 a drop Belt 2 2, 6 8 a move In 0, 8 9 a pick In 0 3, 9 11 a move Belt 2,
+        5 10 Belt work Belt 2 1, 6 11 Belt work Belt 2 2, 11 12 a drop Belt 2 3, 12 17 Belt work Belt 2 3,
+        12 32 a down - 2, 40 41 b pick Belt 0 1, 41 42 b pick Belt 0 2, 42 44 b move Twin 2,
+        44 45 b drop Twin 2 1, 45 46 b drop Twin 2 2, 46 50 Twin setup Twin 2, 50 55 Twin work Twin 2 1,
+        50 55 Twin work Twin 2 2, 55 56 b pick Twin 2 1, 56 57 b pick Twin 2 2, 57 59 b move Drawer 4,
+        59 60 b drop Drawer 4 1, 60 61 b move Bin 5, 61 62 b drop Bin 5 2, 62 63 b move Drawer 4,
+        60 65 Drawer work Drawer 4 1, 69 70 b pick Drawer 4 1, 70 72 b move Out 6, 72 73 b drop Out 6 1
+    """
+    trace = []
+    for start, end, resource, event, station, position, *part in map(str.split, events.split(",")):
+        held = (int(part[0]), "<b>Long" if part == ["3"] else "Short") if part else (None, "")
+        trace.append(
+            TraceRow(int(start), int(end), resource, event, station.strip("-"), int(position), *held)
+        )
+    return charts.sections(Layout(GantryCell.model_validate(cell)), trace, Horizon(warmup=0, duration=100))

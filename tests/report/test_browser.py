@@ -5,6 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from cellwright.report.page import render
+
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 BROWSER = next(filter(None, map(shutil.which, NAMES)), None)
 START_S, LENGTH_S, RAIL_M = 10, 100, 20
@@ -22,9 +24,9 @@ def browser():
 def visit(browser, full_report, tmp_path_factory):
     """Opens a report. Returns it with a list that gathers its errors, dialogs and requests."""
 
-    def open_report(prefix=""):
+    def open_report(prefix="", sections=None):
         path = tmp_path_factory.mktemp("page") / "report.html"
-        path.write_text(full_report(prefix), encoding="utf-8")
+        path.write_text(render("", "", sections) if sections else full_report(prefix), encoding="utf-8")
         page, troubles = browser.new_page(offline=True), []
         page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
         page.on("pageerror", lambda error: troubles.append(str(error)))
@@ -159,3 +161,43 @@ def test_markup_in_names_stays_text(visit, markup):
     expect(page.locator(".hovertext")).to_contain_text(f"Part 1 at {markup}In")
     assert page.locator("img, a").count() == 0
     assert troubles == []
+
+
+@pytest.fixture(scope="module")
+def two_rails(visit, real_line):
+    return visit(sections=real_line)
+
+
+@pytest.mark.parametrize(
+    ("time", "tips", "counts"),
+    [
+        (20, {"Belt at 2 m: 3/4, Short, <b>Long", "a: Down", "Spare at 3 m: Switched off"}, "3 0 0 3 0 0"),
+        (48, {"Belt exit at 0 m: 1/4, <b>Long", "a", "Twin at 2 m: Setting up, 2/2, Short"}, "1 0 0 1 0 0"),
+        (63, {"Drawer at 4 m: Working, Short", "Twin at 2 m: Empty, 0/2"}, "1 0 1 1 0 1"),
+        (80, {"Drawer at 4 m: Empty"}, "1 1 1 1 1 1"),
+    ],
+)
+def test_both_rails_follow_one_clock(two_rails, time, tips, counts):
+    page, troubles = two_rails
+    page.get_by_label("Time", exact=True).first.fill(f"{time / 100:g}")
+    assert tips <= set(page.locator(".replay title").all_text_contents())
+    shown = [
+        rail.locator(selector).text_content()
+        for rail in page.locator(".replay").all()
+        for selector in (".count", ".delivered", ".scrapped")
+    ]
+    assert (shown, troubles) == (counts.split(), [])
+
+
+def test_a_part_has_the_colour_of_its_type(two_rails):
+    page, _ = two_rails
+    rail = page.locator(".replay").first
+    keys = rail.locator(".part-key").evaluate_all("all => all.map(key => key.style.backgroundColor)")
+    carried = []
+    for time in ("0.03", "0.1"):
+        rail.get_by_label("Time", exact=True).fill(time)
+        carried.append(
+            rail.locator(".mover .part:visible").first.evaluate("part => getComputedStyle(part).fill")
+        )
+    assert carried == keys
+    assert keys[0] != keys[1]

@@ -1,7 +1,8 @@
 """What a report says, as plain data. Every string is shown as it is, never read as markup."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -77,7 +78,9 @@ class Tone(StrEnum):
 
     PRODUCTIVE = "productive"
     SUPPORTING = "supporting"
+    PREPARING = "preparing"
     WASTED = "wasted"
+    UNDERUSED = "underused"
     IDLE = "idle"
     FAULT = "fault"
 
@@ -106,6 +109,16 @@ class Spell:
     state: State
 
 
+class Form(StrEnum):
+    """How a place is drawn."""
+
+    STATION = "station"
+    STORE = "store"  # shows how full it is
+    DRAWER = "drawer"
+    SCRAP = "scrap"
+    OFF = "off"
+
+
 @dataclass(frozen=True)
 class Place:
     """Something that stands still. One without spells, such as an input, has no state to show."""
@@ -114,6 +127,10 @@ class Place:
     position: float  # metres
     spells: tuple[Spell, ...] = ()  # in order of time
     occupied: tuple[tuple[float, float], ...] = ()  # from when to when a part lies in it
+    parts: tuple[int, ...] = ()  # which part that is, for each of `occupied`
+    capacity: int = 1
+    form: Form = Form.STATION
+    leads_to: int | None = None  # the place where its parts come out, if that is another on this rail
 
 
 @dataclass(frozen=True)
@@ -146,6 +163,7 @@ class Mover:
     parts: tuple[int, ...]  # held before its first transfer
     moves: tuple[Move, ...]
     transfers: tuple[Transfer, ...]
+    failures: tuple[Spell, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -157,6 +175,10 @@ class Scene:
     places: tuple[Place, ...]  # in order of position
     movers: tuple[Mover, ...]
     deliveries: tuple[float, ...]  # when each finished part leaves
+    scrapped: tuple[float, ...] | None = None  # likewise, if there is an exit for scrap
+    title: str = ""  # tells it from the scenes of other rails
+    types: tuple[str, ...] = ()  # of parts, if there are several
+    type_of: Mapping[int, int] = field(default_factory=dict)  # by part: an index among the types
 
     @property
     def extent(self) -> tuple[float, float]:

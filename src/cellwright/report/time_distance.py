@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import cycle, pairwise
 from statistics import fmean
 
-from cellwright.core.sections import Move, Mover, Place, Scene, State, TimeDistance, Tone
+from cellwright.core.sections import Form, Move, Mover, Place, Scene, State, TimeDistance, Tone, Transfer
 from cellwright.report import palette
 from cellwright.report.plots import Json, axis, figure, plain
 
@@ -17,6 +17,7 @@ LABEL_LETTERS = 22
 MOVES_IN_VIEW = 40  # of the busiest mover, before the reader pans
 RAMP_STEPS = 4
 DIGITS = 4
+OUTLINE = {"color": palette.INK, "width": 1}
 
 
 def time_distance(block: TimeDistance) -> Json:
@@ -24,7 +25,8 @@ def time_distance(block: TimeDistance) -> Json:
     chart = _Chart(scene)
     traces = [chart.band(state) for state in block.bands]
     traces += [chart.path(mover, colour) for mover, colour in zip(scene.movers, cycle(palette.MOVERS))]
-    traces += [chart.marks(is_pick=True), chart.marks(is_pick=False)]
+    traces += [chart.failures(mover) for mover in scene.movers if mover.failures]
+    traces += [chart.marks(is_pick=True), chart.marks(is_pick=False), *chart.type_keys()]
     whole = [chart.time(scene.start), chart.time(scene.end)]
     slider = {"thickness": SLIDER_PX / chart.height_px, "range": whole, "autorange": False}
     longest_name = min(LABEL_LETTERS, max(len(mover.name) for mover in scene.movers))
@@ -91,7 +93,7 @@ class _Chart:
             "orientation": "h",
             "name": plain(state.label),
             # Work is pale, so that the lines stand out against it.
-            "opacity": 1 if state.tone == Tone.FAULT else 0.35,
+            "opacity": 0.35 if state.tone == Tone.PRODUCTIVE else 1,
             "marker": {"color": palette.TONES[state.tone]},
             "hoverinfo": "text+name",
         }
@@ -111,6 +113,39 @@ class _Chart:
             "hovertemplate": "%{y:.2f} m",
         }
 
+    def failures(self, mover: Mover) -> Json:
+        """A thick stretch of its line for each."""
+        times: list[float | None] = []
+        positions: list[float | None] = []
+        for spell in mover.failures:
+            stands_at = [mover.position, *(move.target for move in mover.moves if move.start < spell.end)][-1]
+            times += [self.time(spell.start), self.time(spell.end), None]
+            positions += [stands_at, stands_at, None]
+        return {
+            "name": f"{plain(mover.name, LABEL_LETTERS)} down",
+            "x": times,
+            "y": positions,
+            "mode": "lines",
+            "line": {"color": palette.TONES[Tone.FAULT], "width": 5, "dash": "4px,2px"},
+            "hoverinfo": "name",
+        }
+
+    def type_keys(self) -> Iterator[Json]:
+        """Legend entries alone: the marks carry the colours."""
+        for index, name in enumerate(self.scene.types):
+            marker = {"size": 9, "color": palette.part_type(index), "line": OUTLINE}
+            yield {
+                "name": plain(name, LABEL_LETTERS),
+                "x": [None],
+                "y": [None],
+                "mode": "markers",
+                "marker": marker,
+            }
+
+    def _part(self, transfer: Transfer) -> str:
+        kind = self.scene.type_of.get(transfer.part)
+        return f"Part {transfer.part}" + ("" if kind is None else f" ({plain(self.scene.types[kind])})")
+
     def marks(self, is_pick: bool) -> Json:
         marked = [
             (transfer, self.scene.places[transfer.place])
@@ -118,18 +153,19 @@ class _Chart:
             for transfer in mover.transfers
             if transfer.is_pick == is_pick
         ]
+        by_type = [palette.part_type(self.scene.type_of.get(transfer.part, 0)) for transfer, _ in marked]
         return {
             "name": "Pick" if is_pick else "Drop",
             "x": [self.time((transfer.start + transfer.end) / 2) for transfer, _ in marked],
             "y": [place.position for _, place in marked],
-            "hovertext": [f"Part {transfer.part} at {plain(place.name)}" for transfer, place in marked],
+            "hovertext": [f"{self._part(transfer)} at {plain(place.name)}" for transfer, place in marked],
             "hoverinfo": "text+name",
             "mode": "markers",
             "marker": {
                 "symbol": "triangle-up" if is_pick else "triangle-down",
-                "size": 7,
-                "color": palette.INK if is_pick else "white",
-                "line": {"color": palette.INK, "width": 1},
+                "size": 9 if self.scene.types else 7,
+                "color": by_type if self.scene.types else palette.INK if is_pick else "white",
+                "line": OUTLINE,
             },
         }
 
@@ -184,7 +220,7 @@ def _centre(group: list[Place]) -> float:
 
 
 def _label(group: list[Place]) -> str:
-    names = ", ".join(place.name for place in group)
+    names = ", ".join(f"{place.name} (off)" if place.form == Form.OFF else place.name for place in group)
     if len(group) > 1 and len(names) > LABEL_LETTERS:
         names = f"{plain(group[0].name, LABEL_LETTERS - 3)} +{len(group) - 1}"
     else:
