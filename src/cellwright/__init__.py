@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from cellwright.api.evaluation import evaluate as evaluate
     from cellwright.api.optimization import Optimization as Optimization
     from cellwright.api.optimization import optimize as optimize
+    from cellwright.api.study import Study as Study
+    from cellwright.api.study import study as study
     from cellwright.api.training import Training as Training
     from cellwright.api.training import train as train
     from cellwright.core.errors import InputError as InputError
@@ -25,6 +27,7 @@ _MODULES = {
     "api.controllers": ("load_policy",),
     "api.evaluation": ("Evaluation", "evaluate"),
     "api.optimization": ("Optimization", "optimize"),
+    "api.study": ("Study", "study"),
     "api.training": ("Training", "train"),
     "core.errors": ("InputError",),
     "policy.file": ("Policy",),

@@ -165,6 +165,49 @@ def train(
     _show(result, json, f"Wrote {out}")
 
 
+@app.command()
+def study(
+    cell: CellFile,
+    policy: PolicyName = None,
+    vary: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Variations and a grid. Default: the usual improvements.", readable=False
+        ),
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="RATE", help="Parts an hour that an acceptance shift must reach.")
+    ] = None,
+    shift: Annotated[str | None, typer.Option(metavar="T", help="That shift's length. Default: 8h.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Folder for the results, a spreadsheet and a page.")
+    ] = None,
+    runs: Runs = None,
+    duration: Duration = None,
+    warmup: Warmup = None,
+    seed: Seed = 0,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Find what limits a cell, and compare changes to it."""
+    with shown_progress() as progress:
+        result = cellwright.study(
+            cell,
+            policy,
+            vary=vary,
+            target=target,
+            shift=shift,
+            out=out,
+            runs=runs,
+            duration=duration,
+            warmup=warmup,
+            seed=seed,
+            overwrite=force,
+            progress=progress,
+        )
+    _show(result, json, f"Wrote study.json, study.xlsx and study.html to {out}" if out else "")
+
+
 def _show(result: "Result", as_json: bool, closing: str = "") -> None:
     print(result.to_json() if as_json else f"{result}\n\n{closing}".rstrip())
 

@@ -1,0 +1,43 @@
+"""How likely a single shift is to reach a target."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from cellwright.analysis.statistics import Estimate
+from cellwright.core.process import Floats
+
+SHIFTS = 300  # a chance is then known to 6 points at worst
+ASSURED_PERCENT = 95
+_Z = NormalDist().inv_cdf(0.975)
+_ROUNDING = 1e-9  # a shift that makes exactly the target passes
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    chance: Estimate
+    assured: float  # what 95% of the shifts reach
+    shifts: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"chance": self.chance.to_dict(), "reached_in_95_percent": self.assured, "shifts": self.shifts}
+
+
+def acceptance(values: Floats, target: float, sign: float = 1.0, exact: bool = False) -> Acceptance:
+    """Of independent shifts. `sign` is -1 if less is better, and `exact` says that none can differ."""
+    worst_first, count = np.sort(sign * values), len(values)
+    passed = int((worst_first >= sign * target - _ROUNDING * target).sum())
+    share = passed / count
+    assured = sign * float(worst_first[count * (100 - ASSURED_PERCENT) // 100])
+    return Acceptance(Estimate(share, (share, share) if exact else wilson(passed, count)), assured, count)
+
+
+def wilson(passed: int, count: int) -> tuple[float, float]:
+    """The 95% score interval, which keeps a width when all pass or none does."""
+    centre = passed + _Z**2 / 2
+    spread = _Z * math.sqrt(passed * (count - passed) / count + _Z**2 / 4)
+    low, high = ((centre + side * spread) / (count + _Z**2) for side in (-1, 1))
+    return low if passed else 0.0, high if passed < count else 1.0
