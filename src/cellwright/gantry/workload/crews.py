@@ -66,16 +66,17 @@ class Crew:
         """Two stops at one place need no move, and so no decision after it."""
         return self.layout.delay if self.distance(start, end) > 1000 * SAME_PLACE_M else 0.0
 
-    def puts_back(self, stop: int) -> bool:
+    def puts_back(self, stop: int, picks: list[Action] | None = None) -> bool:
         """Whether a part may go straight back into the station that it came from, for its next step."""
-        return bool({pick.leg for pick in self.picks[stop]} & {drop.leg for drop in self.drops[stop]})
+        legs = {pick.leg for pick in picks or self.picks[stop]}
+        return any(drop.leg in legs for drop in self.drops[stop])
 
     def can_swap(self, stop: int, picks: list[Action] | None = None) -> bool:
         """Whether a drop can follow a pick, or one of `picks`, with nothing in between."""
         picks, drops = picks or self.picks[stop], self.drops[stop]
         if not (picks and drops):
             return False
-        return self.parts_a_hand == 2 or len(self.hands(picks + drops)) == 2 or self.puts_back(stop)
+        return self.parts_a_hand == 2 or len(self.hands(picks + drops)) == 2 or self.puts_back(stop, picks)
 
     def saving(self, stop: int) -> float:
         """The most seconds that swaps save for each pick, even if the policy first sees how long it took.
@@ -96,7 +97,10 @@ class Crew:
     def turn_round(self, stop: int, picks: list[Action]) -> float:
         """The least time after one of `picks` to deliver that part, fetch another and be ready to drop it."""
         targets, sources = self._places(picks, "drop"), self._places(self.drops[stop], "pick")
-        from_here = self._hops[self.served.index(stop)]
+        here = self.served.index(stop)
+        if self.layout.stations[stop].slots == 1 and len(sources) > 1:
+            sources = sources[sources != here]  # it has just been emptied
+        from_here = self._hops[here]
         away = from_here[targets] + self._least_drops[targets]
         back = from_here[sources] + [self.handling[self.served[place]].pick.mean for place in sources]
         return float((away[:, None] + self._hops[np.ix_(targets, sources)] + back).min())
@@ -114,8 +118,8 @@ class Crew:
     @cached_property
     def _hops(self) -> NDArray[np.float64]:
         """From the end of an action at one served stop to the start of the next at another."""
-        moves = [[self.travel(a, b) + self.move_delay(a, b) for b in self.served] for a in self.served]
-        return np.array(moves) + self.layout.delay
+        delay, served = self.layout.delay, self.served
+        return np.array([[delay + self.travel(a, b) + self.move_delay(a, b) for b in served] for a in served])
 
 
 def single_crews(layout: Layout) -> list[Crew]:
@@ -152,6 +156,6 @@ def _share_out(layout: Layout, crew_of: list[Crew]) -> None:
             *({g for stop in stops.values() for g in layout.reached_by[stop]} for stops in ends.values())
         )
         for sort, stops in ends.items():
-            for visit, stop in stops.items():
+            for number, stop in stops.items():
                 for crew in {crew_of[gantry] for gantry in layout.reached_by[stop] & carriers}:
-                    crew.add(Action(sort, crew.number, stop, visit, leg))
+                    crew.add(Action(sort, crew.number, stop, number, leg))
