@@ -3,7 +3,7 @@ import pytest
 from gantry.cells import one_machine
 
 import cellwright
-from cellwright.analysis.statistics import estimate
+from cellwright.core.statistics import estimate
 
 
 def test_interval_matches_students_table():

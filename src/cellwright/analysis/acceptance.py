@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cellwright.analysis.statistics import Estimate
 from cellwright.core.process import Floats
+from cellwright.core.statistics import Estimate
 
 SHIFTS = 300  # a chance is then known to 6 points at worst
 ASSURED_PERCENT = 95

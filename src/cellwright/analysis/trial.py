@@ -7,12 +7,12 @@ from enum import IntEnum
 
 import numpy as np
 
-from cellwright.analysis.statistics import Estimate, estimate
 from cellwright.core.errors import InputError
 from cellwright.core.kind import RANDOM, Bench, Metric
 from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller
 from cellwright.core.progress import Progress, silent
+from cellwright.core.statistics import Estimate, estimate
 
 FIRST_RUNS = 32
 MOST_ADDED_RUNS = 2048

@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cellwright.analysis.statistics import rounded
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, seconds
 from cellwright.api.kinds import KINDS, SCHEMAS, kind_named
 from cellwright.api.results import Result, figures, values
@@ -16,6 +15,7 @@ from cellwright.core.errors import InputError, fixed_word, suggest
 from cellwright.core.kind import Bench, Fact, Kind
 from cellwright.core.outcome import Horizon
 from cellwright.core.sections import Figures, Section
+from cellwright.core.statistics import rounded
 
 
 def load(cell: CellArgument) -> Cell:

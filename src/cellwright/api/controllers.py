@@ -1,8 +1,9 @@
 """From what a caller names as a policy to a controller that suits the cell."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from cellwright.analysis.trial import Purpose, Trial
 from cellwright.api.arguments import PathArgument
@@ -10,11 +11,13 @@ from cellwright.api.cells import Check
 from cellwright.core.errors import InputError, fixed_word
 from cellwright.core.kind import RANDOM
 from cellwright.core.outcome import Horizon
-from cellwright.core.process import BuiltIn, Controller
+from cellwright.core.own_code import is_reference, load_function
+from cellwright.core.process import BuiltIn, Controller, OwnFunction
 from cellwright.core.progress import Progress
 from cellwright.policy.file import Policy, read_policy
 
-PolicyArgument: TypeAlias = Policy | PathArgument
+PolicyArgument: TypeAlias = Policy | PathArgument | Callable[[Any], Any]
+OWN = "own"  # among the candidates: the baseline that the user brought
 POLICY_FILE = "policy.safetensors"
 
 
@@ -35,7 +38,7 @@ def prepare(subject: Check, progress: Progress) -> None:
 
 
 def baselines(subject: Check) -> dict[str, Controller]:
-    return {name: BuiltIn(name) for name in subject.kind.baselines}
+    return {name: BuiltIn(name) for name in subject.bench.baselines}
 
 
 def selection(subject: Check, seed: int, horizon: Horizon, progress: Progress) -> Trial:
@@ -45,14 +48,19 @@ def selection(subject: Check, seed: int, horizon: Horizon, progress: Progress) -
 
 
 def resolve(subject: Check, policy: PolicyArgument) -> Named:
-    built_in = [*subject.kind.baselines, RANDOM]
+    built_in = [*subject.bench.baselines, RANDOM]
     if isinstance(policy, Policy):
         return _suited(subject, policy, built_in, "")
     if isinstance(policy, str) and fixed_word(policy) in built_in:
         return Named(fixed_word(policy), BuiltIn(fixed_word(policy)))
+    if isinstance(policy, str) and is_reference(policy):
+        policy = load_function(policy)
+    if callable(policy):
+        name = f"{getattr(policy, '__name__', type(policy).__name__)}()"
+        return Named(name, OwnFunction(name, policy))
     # Path.exists would raise for a name that is too long.
     if not isinstance(policy, str | os.PathLike) or not os.path.exists(policy):  # noqa: PTH110
-        fix = f"Give a policy file, or one of: {', '.join(built_in)}"
+        fix = f"Give a policy file, FILE.py:FUNCTION, or one of: {', '.join(built_in)}"
         raise InputError("there is no such file or built-in policy", fix, ("policy",), str(policy))
     return _suited(subject, load_policy(policy), built_in, str(policy))
 

@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cellwright.analysis.statistics import Estimate
 from cellwright.analysis.trial import Trial
 from cellwright.api import controllers
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
@@ -20,6 +19,7 @@ from cellwright.core.process import Floats
 from cellwright.core.progress import Progress, silent
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Figure, Figures, Section
+from cellwright.core.statistics import Estimate
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,12 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cellwright.analysis.statistics import Estimate
 from cellwright.analysis.trial import Trial
 from cellwright.api import controllers, story
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
 from cellwright.api.cells import Check, check
-from cellwright.api.controllers import POLICY_FILE, Named
+from cellwright.api.controllers import OWN, POLICY_FILE, Named, PolicyArgument
 from cellwright.api.evaluation import Evaluation
 from cellwright.api.results import Result
 from cellwright.api.training import Training, budget_of, checkpoint_trial, checkpoints
@@ -19,6 +18,7 @@ from cellwright.core.files import write_text
 from cellwright.core.process import BuiltIn
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Section
+from cellwright.core.statistics import Estimate
 from cellwright.policy.file import Policy
 
 RESULTS_FILE, REPORT_FILE, UNFINISHED_FILE = "results.json", "report.html", "unfinished.safetensors"
@@ -93,6 +93,7 @@ def optimize(
     runs: int | None = None,
     duration: TimeArgument = None,
     warmup: TimeArgument = None,
+    baseline: PolicyArgument | None = None,
     seed: int = 0,
     overwrite: bool = False,
     progress: Progress = silent,
@@ -100,11 +101,13 @@ def optimize(
     """Trains a policy, and delivers it or the best rule, whichever is better.
 
     Writes policy.safetensors, results.json and report.html into the folder `out`. From the start, the first
-    holds the best policy so far. The other arguments are those of `train` and `evaluate`.
+    holds the best policy so far. `baseline` is a function or a policy of your own to compare with.
+    The other arguments are those of `train` and `evaluate`.
     """
     subject = check(cell)
     budget, runs, seed = budget_of(time, steps), run_count(runs), whole_number(seed, "seed", 0)
     horizon, folder = subject.horizon(warmup, duration), None if out is None else Path(out)
+    own = None if baseline is None else controllers.resolve(subject, baseline)
     if folder:
         claim([folder / name for name in FILES], overwrite, cell)
     earlier = folder and any((folder / name).exists() for name in FILES)
@@ -129,6 +132,8 @@ def optimize(
 
     trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress, "Measuring on fresh runs")
     entrants = {policy.name: policy.controller, training.policy.name: training.policy.controller} | rules
+    if own:
+        entrants[OWN] = own.controller
     candidates = _side_by_side(subject, trial, [Named(*entrant) for entrant in entrants.items()], runs)
     stressed = [candidates[name].named for name in dict.fromkeys((policy.name, rule.name))]
     variations = tuple(_variations(subject, trial, stressed, runs, warmup, duration))

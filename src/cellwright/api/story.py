@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from cellwright.analysis.statistics import rounded
+from cellwright.api.controllers import OWN
 from cellwright.api.results import figures
 from cellwright.api.training import checkpoint_trial
 from cellwright.core.sections import Bar, Bars, Bullets, Curves, Figure, Figures, Section, Series, Table, Text
+from cellwright.core.statistics import rounded
 
 if TYPE_CHECKING:
     from cellwright.api.optimization import Optimization
@@ -31,7 +32,7 @@ def report(result: "Optimization") -> list[Section]:
 
 
 def _label(name: str) -> str:
-    return "Learned policy" if name == "learned" else f"Rule {name}"
+    return {"learned": "Learned policy", OWN: "Your own logic"}.get(name, f"Rule {name}")
 
 
 def _answer(result: "Optimization") -> Section:
@@ -41,7 +42,7 @@ def _answer(result: "Optimization") -> Section:
     if own is rule:
         verdict = (
             f"Training did not beat the rule {rule.policy}, so that rule is delivered: "
-            f"{subject.kind.baselines[rule.policy]}."
+            f"{subject.bench.baselines[rule.policy]}."
         )
     else:
         lead = result.lead_over(rule.policy)
@@ -53,6 +54,11 @@ def _answer(result: "Optimization") -> Section:
         )
         share = f"{lead.mean / rule.estimate.mean:+.1%}" if rule.estimate.mean else ""
         found.append(Figure("Against the best rule", f"{lead.text(own.estimate.mean, '+')} {unit}", share))
+    if OWN in result.candidates:
+        gap = result.lead_over(OWN)
+        found.append(Figure("Against your own logic", f"{gap.text(own.estimate.mean, '+')} {unit}"))
+        if own.trial.metric.sign * gap.mean <= gap.margin:
+            verdict = f"Keep your own logic: nothing here clearly beats it. Among the others: {verdict}"
     found.append(Figure(subject.bound.label, subject.bound.text, f"set by {subject.bench.bottleneck}"))
     return Section(
         "The answer", (Text(verdict), Figures((*found, *figures(subject.bench.health(own.outcome)))))
@@ -74,7 +80,7 @@ def _candidates(result: "Optimization") -> Table:
                 _label(name),
                 result.candidates[name].estimate.text(size),
                 "" if name == own.policy else result.candidates[name].less(own).text(size, "+"),
-                own.subject.kind.baselines.get(name, "a network, trained on this cell"),
+                {**own.subject.bench.baselines, "learned": "a network, trained on this cell"}.get(name, ""),
             )
             for name in _ranked(result)
         ),

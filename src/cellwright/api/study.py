@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 
 from cellwright.analysis.acceptance import SHIFTS, Acceptance, acceptance
 from cellwright.analysis.plan import BASE, Case, Plan, read_plan, read_shift, read_target
-from cellwright.analysis.statistics import Estimate, estimate
 from cellwright.analysis.trial import MOST_ADDED_RUNS, TIE, Trial
 from cellwright.api import controllers, study_story
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
@@ -26,6 +25,7 @@ from cellwright.core.outcome import Horizon
 from cellwright.core.process import Controller
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Section
+from cellwright.core.statistics import Estimate, estimate
 
 VaryArgument: TypeAlias = PathArgument | Mapping[str, Any]
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from cellwright.analysis.acceptance import ASSURED_PERCENT
-from cellwright.analysis.statistics import Estimate, rounded
 from cellwright.api.results import figures
 from cellwright.api.study_charts import chance_bars, difference_bars, grid_curves
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Block, Bullets, Figure, Figures, Section, Table, Text
+from cellwright.core.statistics import Estimate, rounded
 
 if TYPE_CHECKING:
     from cellwright.api.study import Finding, Study

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cellwright.analysis.statistics import Estimate
 from cellwright.analysis.trial import Purpose, Trial
 from cellwright.api import controllers
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, seconds, whole_number
@@ -17,6 +16,7 @@ from cellwright.core.outcome import Outcome
 from cellwright.core.progress import Progress, silent
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Figure, Figures, Section
+from cellwright.core.statistics import Estimate
 from cellwright.learn.budget import Budget
 from cellwright.policy.file import Policy
 from cellwright.policy.network import Network
@@ -25,6 +25,7 @@ METHODS = ("ppo",)
 DEFAULT_SECONDS = 60.0
 CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.9, 1.0)  # shares of the budget
 LONGEST_UNCHECKED_S = 60.0
+CHECKPOINT_EFFORT = 0.4
 SHORTER_EXACT_RUN = 0.2  # a lone run cannot be batched, so a checkpoint gets this share of the usual one
 
 
@@ -76,7 +77,7 @@ def budget_of(time: TimeArgument, steps: int | None) -> Budget:
 
 def checkpoint_trial(subject: Check, seed: int) -> Trial:
     bench = subject.bench
-    horizon = bench.horizon(effort=1.0 if bench.is_random else SHORTER_EXACT_RUN)
+    horizon = bench.horizon(effort=CHECKPOINT_EFFORT if bench.is_random else SHORTER_EXACT_RUN)
     return Trial(bench, subject.kind.metric, Purpose.CHECKPOINTS.seed(seed), horizon)
 
 

@@ -86,6 +86,9 @@ def optimize(
     runs: Runs = None,
     duration: Duration = None,
     warmup: Warmup = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="P", help="FILE.py:FUNCTION or a policy file to compare with.")
+    ] = None,
     seed: Seed = 0,
     json: Json = False,
     force: Force = False,
@@ -100,6 +103,7 @@ def optimize(
             runs=runs,
             duration=duration,
             warmup=warmup,
+            baseline=baseline,
             seed=seed,
             overwrite=force,
             progress=progress,

@@ -10,7 +10,8 @@ PolicyName = Annotated[
     str | None,
     Option(
         metavar="P",
-        help="A policy file, a rule (swap, pull, nearest, fifo) or random. Default: the best rule.",
+        help="A policy file, a rule (swap, pull, nearest, fifo, priorities), random, or "
+        "FILE.py:FUNCTION. Default: the best rule.",
     ),
 ]
 Runs = Annotated[

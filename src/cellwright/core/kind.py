@@ -76,6 +76,10 @@ class Bench(Protocol):
         """The value of the metric that no controller can beat."""
 
     @property
+    def baselines(self) -> Mapping[str, str]:
+        """The built-in controllers that suit it, each with a description."""
+
+    @property
     def bottleneck(self) -> str:
         """What sets the bound, in plain words."""
 
@@ -89,7 +93,7 @@ class Bench(Protocol):
     def horizon(
         self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0
     ) -> Horizon:
-        """Fills in what is not given. `effort` scales the default duration."""
+        """Fills in what is not given. `effort` scales the defaults."""
 
     def least_runs(self, horizon: Horizon) -> int:
         """How many it takes to meet the cell's rare events."""
@@ -104,6 +108,13 @@ class Bench(Protocol):
     def variations(self) -> Mapping[str, Cell]:
         """Changed copies of the cell to stress a controller with, by what was changed."""
 
+    def what_ifs(self) -> Mapping[str, Cell]:
+        """Improved copies of the cell, by what was improved."""
+
+    def changed(self, changes: list[object]) -> Cell:
+        """After changes in the kind's own language. A problem's path starts with the number of the change
+        at fault, and is empty if they are sound but give a cell that cannot run."""
+
     def assumptions(self) -> list[str]: ...
 
 
@@ -112,5 +123,4 @@ class Kind:
     schema: type[Cell]
     bench: Callable[[Any], Bench]  # takes an instance of the schema
     metric: Metric
-    baselines: Mapping[str, str]  # built-in controllers, each with a description
     examples: Path  # a folder of cell files, each opening with a one-line comment

@@ -1,11 +1,14 @@
 """A cell as learners and controllers meet it: many instances that stop at decisions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, IntEnum
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
+
+from cellwright.core.own_code import fault_in
 
 Floats: TypeAlias = NDArray[np.floating]
 Ints: TypeAlias = NDArray[np.integer]
@@ -90,4 +93,18 @@ class BuiltIn:
     name: str
 
 
-Controller: TypeAlias = BuiltIn | Chooser
+@dataclass(frozen=True)
+class OwnFunction:
+    """A user's Python function. Its kind of cell says what it is shown and what it may answer."""
+
+    name: str
+    function: Callable[[Any], Any]
+
+    def ask(self, situation: object) -> object:
+        try:
+            return self.function(situation)
+        except Exception as error:
+            raise fault_in(f"the function {self.name}", error) from error
+
+
+Controller: TypeAlias = BuiltIn | Chooser | OwnFunction

@@ -6,19 +6,32 @@ from typing import TYPE_CHECKING
 
 from cellwright.core.kind import Fact, Kind, Metric
 from cellwright.core.outcome import Horizon, Outcome
+from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Section
+from cellwright.core.statistics import estimate, ratio
 from cellwright.gantry import description, run_length, variations
 from cellwright.gantry.bound import upper_bound
+from cellwright.gantry.changes import changed
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.model import GantryCell
+from cellwright.gantry.what_if import what_ifs
 
 if TYPE_CHECKING:
     from cellwright.gantry.simulator import GantrySimulator
+
+RULES = {
+    "swap": "double grippers sweep downstream, swapping parts at each machine",
+    "pull": "the most downstream job first",
+    "nearest": "the nearest job first",
+    "fifo": "the oldest request first",
+}
+OWN_TABLE = {"priorities": "the table in the cell file"}
 
 
 class GantryBench:
     def __init__(self, cell: GantryCell) -> None:
         self.cell = cell
+        self.baselines = (OWN_TABLE if cell.priorities else {}) | RULES
         self._layout = Layout(cell)
         self._bound = upper_bound(self._layout)
         self.bound, self.bottleneck = self._bound.per_hour, self._bound.bottleneck
@@ -46,15 +59,33 @@ class GantryBench:
         return description.overview(self._layout, self._bound)
 
     def health(self, outcome: Outcome) -> list[Fact]:
-        stalled = int(outcome.tallies["stalled"].sum())
-        share = float(outcome.tallies["fallbacks"].sum() / max(outcome.tallies["decisions"].sum(), 1))
+        tallies = outcome.tallies
+        stalled, finished = int(tallies["stalled"].sum()), tallies["counted"] + tallies["scrapped"]
+        share = float(tallies["fallbacks"].sum() / max(tallies["decisions"].sum(), 1))
+        scrap = float(tallies["scrapped"].sum() / max(finished.sum(), 1))
+        stock = estimate(tallies["work_in_progress"], not self.is_random)
+        lead = ratio(tallies["lead_times"], tallies["counted"], not self.is_random)
         return [
+            Fact("work_in_progress", stock.to_dict(), "Work in progress", f"{stock.mean:.1f} parts"),
+            Fact(
+                "lead_time_s",
+                lead and lead.to_dict(),
+                "Lead time",
+                format_duration(lead.mean) if lead else "",
+            ),
+            Fact("scrap_share", scrap, "Scrap", f"{scrap:.2%}" if scrap else ""),
             Fact("stalled_runs", stalled, "Stalled runs", f"{stalled} of {len(outcome.values)}"),
             Fact("fallback_share", share, "Decisions taken by the guard", f"{share:.2%}"),
         ]
 
     def variations(self) -> dict[str, GantryCell]:
         return variations.stress_cases(self.cell)
+
+    def what_ifs(self) -> dict[str, GantryCell]:
+        return what_ifs(self._layout, dict(self._bound.loads))
+
+    def changed(self, changes: list[object]) -> GantryCell:
+        return changed(self.cell, changes)
 
     def assumptions(self) -> list[str]:
         return description.assumptions(self.cell)
@@ -66,11 +97,5 @@ GANTRY = Kind(
     metric=Metric(
         "throughput_per_hour", "Throughput", "parts/h", True, "upper_bound_per_hour", "Upper bound"
     ),
-    baselines={
-        "swap": "double grippers sweep downstream, swapping parts at each machine",
-        "pull": "the most downstream job first",
-        "nearest": "the nearest job first",
-        "fifo": "the oldest request first",
-    },
     examples=Path(__file__).parent / "examples",
 )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cellwright.core.distributions import Distribution
 from cellwright.core.errors import InputError
 from cellwright.gantry.equipment import Gantry, Station
-from cellwright.gantry.limits import MAX_LEGS, MAX_VISITS
+from cellwright.gantry.limits import MAX_LEGS, MAX_TARGETS, MAX_VISITS
 from cellwright.gantry.rails import Rails
 from cellwright.gantry.ways import Fate, Node, Purpose, ways_of
 
@@ -154,6 +154,7 @@ class Layout(Rails):
             time = part.time_at(station, step) if step else station.time
             onward = {fate: legs[node.stage, targets] for fate, targets in fates.items()}
             self.visits.append(Visit(node.station, index, node.stage, node.purpose, step, time, onward))
-        if len(self.visits) > MAX_VISITS or len(self.legs) > MAX_LEGS:
+        choices = sum(len(leg.targets) for leg in self.legs)
+        if len(self.visits) > MAX_VISITS or len(self.legs) > MAX_LEGS or choices > MAX_TARGETS:
             message = f"the routes have more than {MAX_VISITS:,} stops or {MAX_LEGS:,} carries in all"
             raise InputError(message, "Merge similar part types, or split the line", ("parts",))

@@ -8,3 +8,5 @@ MAX_PART_TYPES = 32
 MAX_SLOTS = 2048  # places for parts, in all stations together
 MAX_VISITS = 4096
 MAX_LEGS = 2048
+MAX_TARGETS = 16_384  # of all legs together
+MAX_PRIORITIES = 1000

@@ -15,9 +15,7 @@ from cellwright.gantry.equipment import Gantry as Gantry
 from cellwright.gantry.equipment import Handling as Handling
 from cellwright.gantry.equipment import Station as Station
 from cellwright.gantry.layout import Layout
-from cellwright.gantry.limits import MAX_GANTRIES, MAX_PART_TYPES, MAX_STATIONS, MAX_STEPS
-
-MAX_PRIORITIES = 1000
+from cellwright.gantry.limits import MAX_GANTRIES, MAX_PART_TYPES, MAX_PRIORITIES, MAX_STATIONS, MAX_STEPS
 
 Route = Annotated[tuple[Name, ...], at_most(MAX_STEPS, "steps")]
 

@@ -12,7 +12,7 @@ EPISODE_PASSAGES = 6.0
 
 
 class GantryProcess:
-    def __init__(self, lines: Records, instances: int, seed: int, is_deterministic: bool) -> None:
+    def __init__(self, lines: Records, instances: int, seed: int) -> None:
         line = lines[0]
         self._runs = Runs(lines, instances, seed)
         self.declaration = Declaration(
@@ -22,7 +22,7 @@ class GantryProcess:
             FEATURES,
             Objective.RATE,
             float(line["cycle"]),
-            is_deterministic,
+            is_deterministic=not line["is_random"],
         )
         self._episode = EPISODE_CYCLES * line["cycle"] + EPISODE_PASSAGES * line["lone_passage"]
         self._rng = np.random.default_rng(seed)

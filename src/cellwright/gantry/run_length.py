@@ -5,44 +5,69 @@ import math
 from cellwright.core.errors import InputError
 from cellwright.core.outcome import Horizon
 from cellwright.core.quantities import format_duration
+from cellwright.gantry.equipment import Equipment
 from cellwright.gantry.layout import Layout
-from cellwright.gantry.model import Station
+from cellwright.gantry.references import times_in
 
 RANDOM_RUN, LONG_RUN = 300, 2000
-RARE = LONG_RUN / 20  # between failures
+RARE = 30  # between failures
+LONGEST_PATTERNS = 10_000
 MOST_PARTS_A_RUN = 1e8
 FAILURES_TO_MEET = 10  # of each station, in all runs together
 NEGLIGIBLE_DOWNTIME = 5e-4
 
 
-def fails_rarely(station: Station, cycle: float) -> bool:
-    return station.failure_interval > RARE * cycle
+def fails_rarely(equipment: Equipment, cycle: float) -> bool:
+    return equipment.failure_interval > RARE * cycle
+
+
+def _in_use(layout: Layout) -> list[Equipment]:
+    return [*layout.used_stations(), *layout.gantries]
 
 
 def is_random(layout: Layout, cycle: float) -> bool:
     """A rare stop counts even if its times are fixed, since runs meet it at a random phase."""
-    return any(
-        fails_rarely(s, cycle) or any(time and time.is_random for time in times)
-        for s in layout.used_stations()
-        for times in [
-            (s.time, s.arrivals, s.up_time, s.repair_time, *dict(layout.cell.handling_at(s)).values())
-        ]
+    stations = layout.used_stations()
+    times = [visit.time for visit in layout.visits]
+    times += [time for thing in _in_use(layout) for time in (thing.up_time, thing.repair_time)]
+    times += times_in(
+        tuple((s.arrivals, s.changeover, s.tool_change, layout.cell.handling_at(s)) for s in stations)
     )
+    return (
+        any(time and time.is_random for time in times)
+        or any(station.scrap for station in stations)
+        or any(fails_rarely(thing, cycle) for thing in _in_use(layout))
+    )
+
+
+def _longest_pattern(layout: Layout, is_random: bool) -> float:
+    """Cycles until the lots have come round, and the counts of parts too unless runs meet them at random."""
+    lots = max((part.batch or 1) / share for part, share in zip(layout.parts, layout.shares, strict=True))
+    stations = [] if is_random else layout.used_stations()
+    counts = (
+        count.every * sum(other.step == station.step for other in stations)
+        for station in stations
+        for count in (station.tool_change, station.inspect)
+        if count
+    )
+    return max([lots, *counts])
 
 
 def horizon(
     layout: Layout, cycle: float, warmup: float | None, duration: float | None, effort: float
 ) -> Horizon:
-    stations = layout.used_stations()
-    fill = layout.lone_passage() + len(stations) * cycle
+    things = _in_use(layout)
+    fill = layout.lone_passage() + sum(station.slots or 1 for station in layout.used_stations()) * cycle
     if warmup is None:
-        repair = max(station.mttr.mean if station.mttr else 0.0 for station in stations)
-        warmup = _rounded(5 * (fill + min(repair, RARE * cycle)))
+        repair = max(thing.repair_time.mean if thing.repair_time else 0.0 for thing in things)
+        warmup = _rounded(max(3 * effort, 1.5) * (fill + min(repair, 100 * cycle)))
     if duration is None:
         # Chance averages out over runs. In a lone run, a part more or less must not show.
-        usual = (RANDOM_RUN if is_random(layout, cycle) else LONG_RUN) * cycle
-        rarest = min(max(station.failure_interval for station in stations), RARE * cycle)
-        duration = _rounded(effort * max(usual, 10 * fill, 20 * rarest))
+        random = is_random(layout, cycle)
+        patterns = min((10 if random else 50) * _longest_pattern(layout, random), LONGEST_PATTERNS)
+        rarest = min(max(thing.failure_interval for thing in things), RARE * cycle)
+        usual = max(RANDOM_RUN if random else LONG_RUN, patterns) * cycle
+        duration = _rounded(effort * max(usual, 4 * fill, 20 * rarest))
     if (warmup + duration) / cycle > MOST_PARTS_A_RUN:
         raise InputError(
             f"{format_duration(warmup + duration)} a run is time for over {MOST_PARTS_A_RUN:,.0f} parts",
@@ -54,9 +79,9 @@ def horizon(
 def least_runs(layout: Layout, duration: float) -> int:
     """Runs that met no failure would agree, and give a narrow interval around the wrong figure."""
     needed = (
-        FAILURES_TO_MEET * station.failure_interval / (duration + station.mttr.mean)
-        for station in layout.used_stations()
-        if station.mttr and station.availability < 1 - NEGLIGIBLE_DOWNTIME
+        FAILURES_TO_MEET * thing.failure_interval / (duration + thing.repair_time.mean)
+        for thing in _in_use(layout)
+        if thing.repair_time and thing.share_up < 1 - NEGLIGIBLE_DOWNTIME
     )
     return math.ceil(max(needed, default=1))
 

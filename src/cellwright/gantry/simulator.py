@@ -11,19 +11,19 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from cellwright.core.outcome import Horizon, Outcome
-from cellwright.core.process import BuiltIn, Controller
+from cellwright.core.process import BuiltIn, Controller, OwnFunction
 from cellwright.core.sections import Section
+from cellwright.gantry import own_rule
 from cellwright.gantry.kernel.records import Progress
 from cellwright.gantry.kernel.rules import Rule
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.packing import pack
 from cellwright.gantry.process import GantryProcess
-from cellwright.gantry.run_length import is_random
 from cellwright.gantry.runs import FEATURES, Runs
 from cellwright.gantry.trace import TraceRow, TraceWriter, trace_rows
 
 # Batches do not depend on the number of cores, so neither do results.
-RULE_BATCH = 1, 32  # the fewest and the most runs
+RULE_BATCH = 1, 8  # the fewest and the most runs
 CHOOSER_BATCH = 128, 256  # in smaller ones, threads only queue for the interpreter
 TRACED_BATCH = 16  # their logs are held in memory
 DECISIONS_BETWEEN_REPORTS = 64
@@ -37,13 +37,12 @@ class GantrySimulator:
     def __init__(self, layout: Layout, cycle: float) -> None:
         self.layout = layout
         self.lines = pack(layout, cycle)
-        self._is_deterministic = not is_random(layout, cycle)
 
     def compile(self) -> None:
         self.process(1, 0).ready()
 
     def process(self, instances: int, seed: int) -> GantryProcess:
-        return GantryProcess(self.lines, instances, seed, self._is_deterministic)
+        return GantryProcess(self.lines, instances, seed)
 
     def simulate(
         self,
@@ -67,7 +66,8 @@ class GantrySimulator:
 
             return _outcome(self._play(controller, batches[index], seed, horizon, tell), horizon)
 
-        with _blas.limit(limits=1), ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+        threads = 1 if isinstance(controller, OwnFunction) else numba.config.NUMBA_NUM_THREADS
+        with _blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
             try:
                 return Outcome.joined(list(pool.map(play, range(len(batches)))))
             finally:
@@ -110,7 +110,12 @@ class GantrySimulator:
             runs.advance(runs.everyone)
             answered = 0
             while len(asking := np.flatnonzero(runs.progress == Progress.ASKING.value)):
-                runs.answer(asking, controller.choose(runs.decisions(asking), FEATURES))
+                decisions = runs.decisions(asking)
+                if isinstance(controller, OwnFunction):
+                    choices = own_rule.choose(controller, self.layout, self.lines[0], runs.records, decisions)
+                else:
+                    choices = controller.choose(decisions, FEATURES)
+                runs.answer(asking, choices)
                 answered += 1
                 if answered % DECISIONS_BETWEEN_REPORTS == 0:
                     runs.on_pause()
@@ -123,5 +128,7 @@ def _split(runs: range, size: int) -> list[range]:
 
 
 def _outcome(runs: Runs, horizon: Horizon) -> Outcome:
-    tallies = {name: runs.records[name].astype(float) for name in ("decisions", "fallbacks", "stalled")}
-    return Outcome(runs.records["counted"] * 3600.0 / horizon.duration, tallies)
+    counts = ("decisions", "fallbacks", "stalled", "counted", "scrapped", "lead_times")
+    tallies = {name: runs.records[name].astype(float) for name in counts}
+    tallies["work_in_progress"] = runs.records["part_seconds"] / horizon.duration
+    return Outcome(tallies["counted"] * 3600.0 / horizon.duration, tallies)

@@ -2,9 +2,10 @@
 
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.jit import jit, jit_apart
-from cellwright.gantry.kernel.known import is_starved
 from cellwright.gantry.kernel.mask import may_drop, may_pick
+from cellwright.gantry.kernel.parts import is_starved
 from cellwright.gantry.kernel.records import NEVER, NONE, Guard, Known, Line
+from cellwright.gantry.kernel.traffic import is_cut_off
 
 PASSAGES_TO_DELIVER = 4.0
 BURST_PER_GANTRY = 16
@@ -19,7 +20,7 @@ def verdict(line: Line, known: Known) -> int:
         return Guard.UNTIL_DROP.value
     overdue = known.now >= known.advanced_at + line.lone_passage
     everyone_waits = known.waiting == sets.only(line.gantry_count) - 1
-    asleep = everyone_waits and known.working == 0 and known.down == 0 and not _awaits_supply(known)
+    asleep = everyone_waits and known.pending == 0 and known.down == 0 and not _awaits_supply(known)
     if (overdue or asleep) and _can_advance(line, known):
         return int(max(known.guard, Guard.UNTIL_DROP.value))
     return int(known.guard) if overdue else NONE
@@ -49,7 +50,8 @@ def _can_advance(line: Line, known: Known) -> bool:
     for gantry in range(line.gantry_count):
         drive = line.gantries[gantry]
         for index in range(drive.served_count):
-            station = int(drive.served[index])
-            if may_pick(line, known, gantry, station) or may_drop(line, known, gantry, station):
+            stop = drive.served[index]
+            has_job = may_pick(line, known, gantry, stop) or may_drop(line, known, gantry, stop)
+            if has_job and not sets.has(known.broken, gantry) and not is_cut_off(line, known, gantry, stop):
                 return True
     return False

@@ -34,5 +34,8 @@ def cached(function: Function) -> Function:
 def source_digest() -> str:
     """Numba notices a change only in an entry point's own file, unless the entry point closes over this."""
     gantry = Path(__file__).parent.parent
-    sources = [*sorted(gantry.glob("kernel/*.py")), gantry / "layout.py", gantry / "model.py"]
+    sources = [
+        *sorted(gantry.glob("kernel/*.py")),
+        *(gantry / f"{name}.py" for name in ("limits", "rails", "ways")),
+    ]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

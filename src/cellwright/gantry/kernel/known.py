@@ -1,7 +1,9 @@
-"""What a controller knows, and `apply`, the only function that changes it."""
+"""`apply`, the only function that changes what a controller knows."""
 
+from cellwright.gantry.kernel import known_stations as stations
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.parts import gripper_for, hand_for, is_starved
 from cellwright.gantry.kernel.records import (
     DROP,
     GO_TO,
@@ -14,30 +16,26 @@ from cellwright.gantry.kernel.records import (
     Known,
     Line,
     Record,
-    Shape,
+    Sort,
 )
-from cellwright.gantry.layout import SAME_PLACE_M
+from cellwright.gantry.kernel.traffic import is_cut_off
+from cellwright.gantry.rails import SAME_PLACE_M
 
 
 @jit
 def begin(line: Line, known: Known) -> None:
     """The empty line at time 0."""
     known.now = known.advanced_at = known.delivered_at = 0.0
-    known.waiting = known.held_up = known.full = known.tickets = known.burst = known.takeovers = 0
-    known.entered = known.delivered = known.supplied = known.working = known.down = 0
+    known.waiting = known.held_up = known.broken = known.full = known.tickets = known.burst = 0
+    known.entered = known.left = known.pending = known.down = known.takeovers = 0
     known.guard = Guard.OFF
     known.deciding = sets.only(line.gantry_count) - 1
-    for station in range(line.station_count):
-        state = known.stations[station]
-        state.load = state.ready = 1 if never_dry(line.stations[station]) else 0
-        state.working = state.down = False
-        state.since = state.worked = state.switched = 0.0
-        known.supplied += state.ready
+    stations.begin(line, known)
     for gantry in range(line.gantry_count):
         me = known.gantries[gantry]
         me.activity, me.previous, me.started = Activity.DECIDING, Activity.WAITING, 0.0
         me.origin = me.position = line.gantries[gantry].start
-        me.station = _station_at(line, gantry, me.position)
+        me.stop = _stop_at(line, gantry, me.position)
         me.request = NONE
         me.held = me.handlings = 0
 
@@ -52,55 +50,26 @@ def apply(line: Line, known: Known, time: float, event: int, who: int, value: fl
     elif event == Event.ACTION_ENDED:
         _finish_action(line, known, who)
     elif event == Event.PART_READY:
-        _make_ready(line, known, who)
+        _make_ready(line, known, who, value == 1.0)
     elif event == Event.FAILED or event == Event.REPAIRED:
-        _switch(line, known, who, event == Event.FAILED)
+        stations.switch(known, who, event == Event.FAILED)
+        _count_failure(known, event == Event.FAILED, line.stops[who].watchers)
     elif event == Event.GUARD_CHECKED:
         _set_guard(known, int(value))
+    elif event == Event.BATCH_STARTED:
+        stations.start_batch(line, known, who)
+        _wake(known, line.stops[who].watchers)
+    elif event == Event.SET_UP:
+        stations.finish_set_up(line, known, who)
+    elif event == Event.GANTRY_FAILED or event == Event.GANTRY_REPAIRED:
+        _switch_gantry(line, known, who, event == Event.GANTRY_FAILED)
 
 
 @jit
-def never_dry(station: Record) -> bool:
-    return bool(station.stage == 0 and station.pickers != 0 and station.work.shape_code == Shape.ABSENT)
-
-
-@jit
-def is_starved(known: Known) -> bool:
-    """The line is empty, and so is every input."""
-    return bool(known.entered == known.delivered and known.supplied == 0)
-
-
-@jit
-def gripper_for(me: Record, stage: int) -> int:
-    """Which of a gantry's parts goes to this stage next: the one held longest."""
-    for gripper in range(me.held):
-        if me.parts[gripper].next_stage == stage:
-            return gripper
-    return NONE
-
-
-@jit
-def has_part_for(line: Line, known: Known, gantry: int, station: int) -> bool:
-    nominal = line.stations[station]
-    return sets.has(nominal.droppers, gantry) and gripper_for(known.gantries[gantry], nominal.stage) != NONE
-
-
-@jit
-def time_left(line: Line, known: Known, station: int) -> float:
-    """The nominal seconds until a station's repair and work are over."""
-    nominal, state = line.stations[station], known.stations[station]
-    left = nominal.repair.mean if state.down else 0.0
-    if state.load > state.ready:
-        running = known.now - state.switched if state.working and not state.down else 0.0
-        left += max(nominal.work.mean - state.worked - running, 0.0)
-    return float(left)
-
-
-@jit
-def _station_at(line: Line, gantry: int, position: float) -> int:
+def _stop_at(line: Line, gantry: int, position: float) -> int:
     drive = line.gantries[gantry]
     for index in range(drive.served_count):
-        if abs(line.stations[drive.served[index]].position - position) <= SAME_PLACE_M:
+        if abs(line.stops[drive.served[index]].position - position) <= SAME_PLACE_M:
             return int(drive.served[index])
     return NONE
 
@@ -143,41 +112,33 @@ def _choose(line: Line, known: Known, gantry: int, action: int) -> None:
 @jit
 def _start_pick(line: Line, known: Known, gantry: int) -> None:
     me = known.gantries[gantry]
-    nominal, state, part = line.stations[me.station], known.stations[me.station], me.parts[me.held]
-    if nominal.stage == 0:
-        known.entered += 1
-        state.part.number = known.entered
-    part.number, part.next_stage = state.part.number, nominal.stage + 1
-    if not never_dry(nominal):
-        state.load -= 1
-        state.ready -= 1
-        if nominal.stage == 0 and state.ready == 0:
-            known.supplied -= 1
-    state.since = known.now
+    part, next_type = me.parts[me.held], known.next_type
+    stations.take(line, known, line.stops[me.stop].station, part)
+    known.latest.number, known.latest.visit = part.number, part.visit
     me.held += 1
-    if me.held == line.gantries[gantry].grippers:
-        known.full |= sets.only(gantry)
+    if me.held >= line.hands[gantry].grippers:
+        known.full |= hand_for(line, gantry, part.leg)
     _set_activity(known, gantry, Activity.PICKING.value)
+    if known.next_type != next_type:  # another input may be due
+        _wake(known, known.waiting)
 
 
 @jit
 def _start_drop(line: Line, known: Known, gantry: int) -> None:
     me = known.gantries[gantry]
-    stage, state = line.stations[me.station].stage, known.stations[me.station]
-    gripper = gripper_for(me, stage)
-    state.part.number, state.part.next_stage = me.parts[gripper].number, stage + 1
-    state.since, state.worked = known.now, 0.0
-    if stage != line.last_stage:
-        state.load += 1
+    gripper, part = gripper_for(line, known, gantry, me.stop), known.latest
+    held = me.parts[gripper]
+    part.number, part.entered, part.visit = held.number, held.entered, line.visit_at[held.leg, me.stop]
+    known.full &= ~hand_for(line, gantry, held.leg)
+    stations.put(line, known, me.stop, part)
     me.held -= 1
     me.parts[gripper] = me.parts[me.held]
-    known.full &= ~sets.only(gantry)
     _set_activity(known, gantry, Activity.DROPPING.value)
 
 
 @jit
 def _is_at_request(line: Line, me: Record) -> bool:
-    return bool(me.request != NONE and abs(line.stations[me.request].position - me.position) <= SAME_PLACE_M)
+    return bool(me.request != NONE and abs(line.stops[me.request].position - me.position) <= SAME_PLACE_M)
 
 
 @jit
@@ -185,10 +146,10 @@ def _start_move(line: Line, known: Known, gantry: int, destination: float) -> No
     me = known.gantries[gantry]
     me.origin, me.position = me.position, destination
     if _is_at_request(line, me):
-        me.station = me.request
+        me.stop = me.request
         known.held_up &= ~sets.only(gantry)
     else:
-        me.station = _station_at(line, gantry, destination)
+        me.stop = _stop_at(line, gantry, destination)
     _set_activity(known, gantry, Activity.MOVING.value)
 
 
@@ -196,69 +157,77 @@ def _start_move(line: Line, known: Known, gantry: int, destination: float) -> No
 def _finish_move(line: Line, known: Known, gantry: int) -> None:
     me = known.gantries[gantry]
     if _is_at_request(line, me):
-        me.station, me.request = me.request, NONE
+        me.stop, me.request = me.request, NONE
     _set_activity(known, gantry, Activity.DECIDING.value if me.request == NONE else Activity.QUEUING.value)
 
 
 @jit
 def _finish_action(line: Line, known: Known, gantry: int) -> None:
     me = known.gantries[gantry]
-    _wake(known, sets.neighbours(gantry))
+    _wake(known, line.gantries[gantry].neighbours)
     if me.activity == Activity.MOVING:
         _finish_move(line, known, gantry)
         return
+    nominal = line.stops[me.stop]
     if me.activity == Activity.DROPPING:
-        _finish_drop(line, known, me.station)
-    me.handlings += 1
+        _finish_drop(line, known, me.stop)
+    stations.settle(line, known, nominal.station)
+    me.handlings += line.visits[nominal.usual_visit].advances
     known.advanced_at, known.burst = known.now, 0
-    _wake(known, line.stations[me.station].watchers)
+    _wake(known, nominal.watchers)
     _set_activity(known, gantry, Activity.DECIDING.value)
 
 
 @jit
 def _finish_drop(line: Line, known: Known, station: int) -> None:
-    if line.stations[station].stage == line.last_stage:
-        known.delivered += 1
+    if line.stops[station].kind == Sort.EXIT:
+        known.left += 1
         known.delivered_at = known.now
         known.guard = Guard.OFF
-        return
-    state = known.stations[station]
-    state.working = True
-    if not state.down:
-        state.switched = known.now
-    known.working += 1
-    if known.guard == Guard.UNTIL_DROP:
+    elif known.guard == Guard.UNTIL_DROP:
         known.guard = Guard.OFF
+    if line.stops[station].kind == Sort.QUEUE:
+        stations.start_in_queue(line, known, station)
 
 
 @jit
-def _make_ready(line: Line, known: Known, station: int) -> None:
+def _make_ready(line: Line, known: Known, station: int, is_scrap: bool) -> None:
     state = known.stations[station]
-    if line.stations[station].stage == 0:
+    if line.stops[station].kind == Sort.INPUT:
         if is_starved(known):
             known.delivered_at = known.now  # the wait for supply was not the policy's doing
         state.load += 1
-        if state.ready == 0:
-            known.supplied += 1
+        known.supplied += state.ready == 0 and line.first_visit[known.next_type, station] != NONE
     else:
-        state.working = False
-        known.working -= 1
+        stations.finish_part(line, known, station, is_scrap)
     state.ready += 1
     if state.ready == 1:
         state.since = known.advanced_at = known.now
         known.burst = 0
-        _wake(known, line.stations[station].watchers)
+        _wake(known, line.stops[station].watchers)
 
 
 @jit
-def _switch(line: Line, known: Known, station: int, down: bool) -> None:
-    state = known.stations[station]
-    if down and state.working:
-        state.worked += known.now - state.switched
-    state.down, state.switched = down, known.now
+def _count_failure(known: Known, down: bool, watchers: int) -> None:
     known.down += 1 if down else -1
     known.burst = 0
-    _wake(known, line.stations[station].watchers)
+    _wake(known, watchers)
+
+
+@jit
+def _switch_gantry(line: Line, known: Known, gantry: int, down: bool) -> None:
+    """Requests that the failure bars are dropped, so that the others can go on with what they still reach."""
+    drive = line.gantries[gantry]
+    known.broken ^= sets.only(gantry)
+    for mate in range(drive.first_mate, drive.last_mate + 1):
+        it = known.gantries[mate]
+        if sets.has(known.held_up, mate) and (mate == gantry or is_cut_off(line, known, mate, it.request)):
+            it.request = NONE
+            known.held_up &= ~sets.only(mate)
+            if it.activity == Activity.QUEUING:
+                _set_activity(known, mate, Activity.DECIDING.value)
+    _count_failure(known, down, known.waiting)
+    known.gantries[gantry].started = known.now
 
 
 @jit

@@ -9,11 +9,14 @@ import numpy as np
 from cellwright.gantry.kernel import calendar, guard, plant, sets
 from cellwright.gantry.kernel import known as knowledge
 from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.parts import is_starved
 from cellwright.gantry.kernel.records import (
+    NEVER,
     NONE,
     SAME_INSTANT_S,
     Event,
     Guard,
+    Known,
     Line,
     Progress,
     Records,
@@ -23,13 +26,23 @@ from cellwright.gantry.kernel.rules import Rule, decide, decide_at_random
 from cellwright.gantry.kernel.traffic import next_move
 
 STALL_PASSAGES = 20.0
+BY_GANTRIES = tuple(
+    event.value
+    for event in (
+        Event.CHOSE,
+        Event.MOVE_ORDERED,
+        Event.ACTION_ENDED,
+        Event.GANTRY_FAILED,
+        Event.GANTRY_REPAIRED,
+    )
+)
 
 
 @jit
 def begin(line: Line, run: Run, seed: np.uint64, warmup: float, end: float) -> None:
     run.progress, run.warmup, run.end = Progress.PAUSED, warmup, end
-    run.counted = run.decisions = run.fallbacks = run.logged = 0
-    run.dry_spell, run.stalled = 0.0, False
+    run.counted = run.scrapped = run.decisions = run.fallbacks = run.logged = run.stalled = 0
+    run.dry_spell = run.lead_times = run.part_seconds = 0.0
     knowledge.begin(line, run.known)
     plant.begin(line, run, seed)
 
@@ -50,10 +63,11 @@ def advance(line: Line, run: Run, log: Records, rule: int, answer: int, budget: 
                 run.progress = Progress.FINISHED
                 return
             level = guard.verdict(line, known)
+            who, decides_at = _next_decision(line, known)
             if level != NONE:
                 event, value = Event.GUARD_CHECKED.value, float(level)
-            elif known.deciding:
-                event, who = Event.CHOSE.value, sets.first(known.deciding)
+            elif decides_at == known.now:
+                event = Event.CHOSE.value
                 value = float(_choice(line, run, who, rule, answer))
                 answer = NONE
                 if value == NONE:
@@ -62,15 +76,30 @@ def advance(line: Line, run: Run, log: Records, rule: int, answer: int, budget: 
                 run.decisions += 1
             else:
                 who, value, start = next_move(line, known)
-                time = min(start, guard.next_check(line, known), run.end)
+                time = min(start, decides_at, guard.next_check(line, known), run.end)
                 if start == known.now:
                     event = Event.MOVE_ORDERED.value
                 elif time < due:
                     event = Event.TIMER.value
         if event == NONE:
             time = due
-            event, who = plant.event_in(line, run, slot)
+            event, who, value = plant.event_in(line, run, slot)
         _happen(line, run, log, time, event, who, value)
+
+
+@jit
+def _next_decision(line: Line, known: Known) -> tuple[int, float]:
+    """Who decides next, and when the controller's delay lets it."""
+    who, soonest = NONE, NEVER
+    gantries = known.deciding & ~known.broken
+    while gantries:
+        due = known.gantries[sets.first(gantries)].started + line.delay
+        if due <= known.now + SAME_INSTANT_S:
+            return sets.first(gantries), known.now
+        if due < soonest:
+            who, soonest = sets.first(gantries), due
+        gantries = sets.rest(gantries)
+    return who, soonest
 
 
 @jit
@@ -88,15 +117,15 @@ def _choice(line: Line, run: Run, gantry: int, rule: int, answer: int) -> int:
 @jit
 def _happen(line: Line, run: Run, log: Records, time: float, event: int, who: int, value: float) -> None:
     known = run.known
-    if known.down == 0 and not knowledge.is_starved(known):
+    if known.down == 0 and not is_starved(known):
         run.dry_spell += time - known.now
         run.stalled |= run.dry_spell > STALL_PASSAGES * line.lone_passage
-    end = plant.react(line, run, time, event, who, value)
     knowledge.apply(line, known, time, event, who, value)
+    end = plant.react(line, run, event, who, value)
     if len(log):
         entry = log[run.logged]
         run.logged += 1
         entry.time, entry.event, entry.who, entry.value, entry.end = time, event, who, value, end
-        by_gantry = event == Event.CHOSE or event == Event.MOVE_ORDERED
-        entry.station = known.gantries[who].station if by_gantry else who
-        entry.part = known.stations[entry.station].part.number if entry.station != NONE else 0
+        by_gantry = event in BY_GANTRIES
+        entry.stop = known.gantries[who].stop if by_gantry else who
+        entry.part, entry.visit = known.latest.number, known.latest.visit

@@ -1,60 +1,72 @@
-"""Which picks and drops are physically possible and leave the line able to drain."""
+"""Which actions are physically possible and leave the line able to drain."""
 
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.drain import can_still_drain
 from cellwright.gantry.kernel.jit import jit
-from cellwright.gantry.kernel.known import has_part_for
-from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Known, Line
+from cellwright.gantry.kernel.parts import gripper_for, hand_for, has_free_hand, next_leg_out, state_at, suits
+from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Known, Line, Sort
+from cellwright.gantry.kernel.traffic import is_cut_off
 
 
 @jit
-def could_pick(line: Line, known: Known, gantry: int, station: int) -> bool:
+def could_pick(line: Line, known: Known, gantry: int, stop: int) -> bool:
     """Whether the gantry may pick here once the station is ready."""
-    return bool(
-        known.stations[station].load > 0
-        and sets.has(line.stations[station].pickers & ~known.full, gantry)
-        and can_still_drain(line, known, gantry, station, True)
-    )
+    if state_at(line, known, stop).load == 0 or not has_free_hand(line, known, gantry, stop):
+        return False
+    leg = next_leg_out(line, known, stop)
+    hand = sets.first(hand_for(line, gantry, leg))
+    return can_still_drain(line, known, hand, line.stops[stop].station, leg, True)
 
 
 @jit
-def may_pick(line: Line, known: Known, gantry: int, station: int) -> bool:
-    state = known.stations[station]
-    return bool(state.ready > 0 and not state.down and could_pick(line, known, gantry, station))
+def may_pick(line: Line, known: Known, gantry: int, stop: int) -> bool:
+    state = state_at(line, known, stop)
+    return bool(state.ready > 0 and not state.down and could_pick(line, known, gantry, stop))
 
 
 @jit
 def has_room(line: Line, known: Known, station: int) -> bool:
+    nominal, state = line.stops[station], known.stations[station]
     return bool(
-        known.stations[station].load < line.stations[station].slots and not known.stations[station].down
+        state.load < nominal.slots and not state.down and not (state.running and nominal.kind == Sort.MACHINE)
     )
 
 
 @jit
-def may_drop(line: Line, known: Known, gantry: int, station: int) -> bool:
-    return (
-        has_room(line, known, station)
-        and has_part_for(line, known, gantry, station)
-        and can_still_drain(line, known, gantry, station, False)
+def may_drop(line: Line, known: Known, gantry: int, stop: int) -> bool:
+    if not has_room(line, known, stop):
+        return False
+    gripper = gripper_for(line, known, gantry, stop)
+    if gripper == NONE:
+        return False
+    leg = known.gantries[gantry].parts[gripper].leg
+    return suits(line, known, stop, line.visit_at[leg, stop]) and can_still_drain(
+        line, known, sets.first(hand_for(line, gantry, leg)), stop, leg, False
     )
 
 
 @jit
-def has_way_on(line: Line, known: Known, gantry: int, station: int) -> bool:
+def has_way_on(line: Line, known: Known, gantry: int, stop: int) -> bool:
     """Whether a part picked here would find a free station."""
-    stage = line.stations[station].stage + 1
-    for index in range(line.stage_start[stage], line.stage_start[stage + 1]):
-        onward = int(line.by_stage[index])
-        if sets.has(line.stations[onward].droppers, gantry) and has_room(line, known, onward):
+    leg = next_leg_out(line, known, stop)
+    if leg == NONE:
+        return False
+    for index in range(line.legs[leg].first_target, line.legs[leg].end_target):
+        visit = line.targets[index]
+        onward = line.visits[visit].station
+        is_free = has_room(line, known, onward) and suits(line, known, onward, visit)
+        if is_free and sets.has(line.stops[onward].droppers, gantry):
             return True
     return False
 
 
 @jit
 def is_allowed(line: Line, known: Known, gantry: int, action: int) -> bool:
-    here = known.gantries[gantry].station
+    here = known.gantries[gantry].stop
     if action == PICK:
         return bool(here != NONE and may_pick(line, known, gantry, here))
     if action == DROP:
         return bool(here != NONE and may_drop(line, known, gantry, here))
-    return bool(action == WAIT or action != GO_TO + here)
+    return bool(
+        action == WAIT or (action != GO_TO + here and not is_cut_off(line, known, gantry, action - GO_TO))
+    )

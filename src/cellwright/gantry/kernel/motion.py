@@ -2,11 +2,11 @@
 
 import math
 
-from cellwright.gantry import layout
+from cellwright.gantry import rails
 from cellwright.gantry.kernel.jit import jit, jit_apart
 from cellwright.gantry.kernel.records import NEVER, Record
 
-_travel_time = jit(layout.travel_time)
+_travel_time = jit(rails.travel_time)
 
 
 @jit

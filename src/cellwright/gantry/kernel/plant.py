@@ -2,97 +2,134 @@
 
 import numpy as np
 
-from cellwright.gantry.kernel import calendar
+from cellwright.gantry.kernel import calendar, failures, sets
 from cellwright.gantry.kernel.chance import draw, mix, uniform
 from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.motion import travel_time
+from cellwright.gantry.kernel.parts import clock_of, slot_of
 from cellwright.gantry.kernel.records import (
     DROP,
     NEVER,
     NONE,
     PICK,
     SAME_INSTANT_S,
+    UNLIMITED,
     Activity,
     Event,
     Line,
     Record,
     Run,
     Shape,
+    Sort,
 )
+from cellwright.gantry.ways import Purpose
 
 # An input's queue has no limit, but the controller hears of this many parts at most. The others are reported
 # as places come free, so a flood of arrivals costs no time.
 VISIBLE_QUEUE = 4
-PAST_FAILURES = 10
 
 
 @jit
 def begin(line: Line, run: Run, seed: np.uint64) -> None:
+    """Streams go by name, so that moving or adding a station keeps the pairing."""
     calendar.clear(run.calendar, line.calendar_leaves)
     run.rule_stream.state = mix(seed, np.uint64(1))
     for gantry in range(line.gantry_count):
-        run.latest_picks[gantry].station = NONE
-    for station in range(line.station_count):
-        nominal, hidden = line.stations[station], run.stations[station]
-        own = mix(seed, nominal.name_hash)  # by name, so that moving or adding a station keeps the pairing
-        hidden.work_stream.state = mix(own, np.uint64(1))
-        hidden.failure_stream.state = mix(own, np.uint64(2))
-        hidden.handling_stream.state = mix(own, np.uint64(3))
-        hidden.next_arrival = 0.0
-        if nominal.pickers == 0 and nominal.droppers == 0:
+        drive, hidden = line.gantries[gantry], run.gantries[gantry]
+        hidden.picked_at = NONE
+        due = failures.begin(
+            line, drive.failures, hidden.failures, mix(seed, drive.name_hash), run.warmup > 0.0
+        )
+        _schedule(line, run, _breakdown_slot(line, gantry), due)
+    for station in range(line.stop_count):
+        nominal, unseen = line.stops[station], run.stations[station]
+        if nominal.station != station or nominal.usual_visit == NONE:
             continue
-        if nominal.stage == 0 and nominal.work.shape_code != Shape.ABSENT:
-            hidden.next_arrival = draw(line, nominal.work, hidden.work_stream)
-            _schedule(line, run, _work_slot(line, station), hidden.next_arrival)
-        if nominal.up.shape_code != Shape.ABSENT:
-            _schedule(line, run, _failure_slot(line, station), _first_failure(line, run, nominal, hidden))
+        own = mix(seed, nominal.name_hash)
+        unseen.work_stream.state, unseen.handling_stream.state = (
+            mix(own, np.uint64(1)),
+            mix(own, np.uint64(3)),
+        )
+        unseen.quality_stream.state = mix(own, np.uint64(4))
+        if line.is_random and run.warmup > 0.0:  # as if the line had been running for a long time
+            state = run.known.stations[station]
+            state.tool_wear = _part_way(nominal.tool_life, unseen.quality_stream)
+            state.uninspected = _part_way(nominal.inspect_every, unseen.quality_stream)
+        if nominal.arrivals.shape_code != Shape.ABSENT:
+            unseen.next_arrival = draw(line, nominal.arrivals, unseen.work_stream)
+            _schedule(line, run, _work_slot(line, station), unseen.next_arrival)
+        due = failures.begin(line, nominal.failures, unseen.failures, own, run.warmup > 0.0)
+        _schedule(line, run, _failure_slot(line, station), due)
 
 
 @jit
-def _first_failure(line: Line, run: Run, nominal: Record, hidden: Record) -> float:
-    """A warm-up is too short to forget that rare failures start afresh, so theirs began long before."""
-    stream, hidden.repaired_at = hidden.failure_stream, 0.0
-    if nominal.fails_rarely and run.warmup > 0.0:
-        hidden.repaired_at = -(PAST_FAILURES + uniform(stream)) * (nominal.up.mean + nominal.repair.mean)
-    while True:
-        failure = float(hidden.repaired_at + draw(line, nominal.up, stream))
-        if failure >= 0.0:
-            return failure
-        hidden.repaired_at = failure + draw(line, nominal.repair, stream)
-        if hidden.repaired_at > 0.0:
-            return 0.0
+def _part_way(count: int, stream: Record) -> int:
+    return 0 if count == UNLIMITED else int(uniform(stream) * count)
 
 
 @jit
-def event_in(line: Line, run: Run, slot: int) -> tuple[int, int]:
-    """The event that a calendar slot stands for, and whom it befalls."""
+def event_in(line: Line, run: Run, slot: int) -> tuple[int, int, float]:
+    """The event that a calendar slot stands for, whom it befalls, and its value."""
     if slot < line.gantry_count:
-        return Event.ACTION_ENDED.value, slot
-    if slot < _failure_slot(line, 0):
-        return Event.PART_READY.value, slot - _work_slot(line, 0)
-    station = slot - _failure_slot(line, 0)
-    return Event.REPAIRED.value if run.known.stations[station].down else Event.FAILED.value, station
+        return Event.ACTION_ENDED.value, slot, 0.0
+    station = slot - line.gantry_count
+    if station < line.stop_count:
+        nominal, state = line.stops[station], run.known.stations[station]
+        if state.changes_type or state.changes_tool:
+            return Event.SET_UP.value, station, 0.0
+        if state.starts_at != NEVER:
+            return Event.BATCH_STARTED.value, station, 0.0
+        is_scrap = (
+            nominal.scrap_share > 0.0 and uniform(run.stations[station].quality_stream) < nominal.scrap_share
+        )
+        return Event.PART_READY.value, station, 1.0 if is_scrap else 0.0
+    station -= line.stop_count
+    if station < line.stop_count:
+        return Event.REPAIRED.value if run.known.stations[station].down else Event.FAILED.value, station, 0.0
+    gantry = station - line.stop_count
+    if sets.has(run.known.broken, gantry):
+        return Event.GANTRY_REPAIRED.value, gantry, 0.0
+    action_ends = calendar.time_in(run.calendar, line.calendar_leaves, gantry)
+    if action_ends == NEVER:
+        return Event.GANTRY_FAILED.value, gantry, 0.0
+    _schedule(line, run, slot, action_ends)
+    return Event.TIMER.value, NONE, 0.0
 
 
 @jit
-def react(line: Line, run: Run, now: float, event: int, who: int, value: float) -> float:
-    """Schedule what follows from an event that the controller has yet to hear of. Returns when that ends."""
+def react(line: Line, run: Run, event: int, who: int, value: float) -> float:
+    """Schedule what follows from an event that has just been applied. Returns when that ends."""
     if event == Event.MOVE_ORDERED:
-        distance = value - run.known.gantries[who].position
-        return _schedule(line, run, who, now + travel_time(line.gantries[who], distance))
-    if event == Event.CHOSE and value == PICK:
-        return _start_pick(line, run, now, who)
-    if event == Event.CHOSE and value == DROP:
-        return _start_drop(line, run, now, who)
-    if event == Event.ACTION_ENDED:
+        distance = value - run.known.gantries[who].origin
+        return _act(line, run, who, travel_time(line.gantries[who], distance))
+    if event == Event.CHOSE:
+        if value == PICK:
+            return _start_pick(line, run, who)
+        if value == DROP:
+            return _start_drop(line, run, who)
+    elif event == Event.ACTION_ENDED:
         _schedule(line, run, who, NEVER)
-        if run.known.gantries[who].activity == Activity.DROPPING:
-            _receive(line, run, now, run.known.gantries[who].station)
+        if run.known.gantries[who].previous != Activity.MOVING:
+            _finish_handling(line, run, who)
     elif event == Event.PART_READY:
-        _follow_ready_part(line, run, now, who)
+        if line.stops[who].kind == Sort.INPUT:
+            run.stations[who].next_arrival += draw(
+                line, line.stops[who].arrivals, run.stations[who].work_stream
+            )
+        _follow(line, run, who)
     elif event == Event.FAILED or event == Event.REPAIRED:
-        return _switch(line, run, now, who, event == Event.FAILED)
-    return now
+        nominal, hidden = line.stops[who].failures, run.stations[who].failures
+        end = _switch(line, run, _failure_slot(line, who), nominal, hidden, event == Event.FAILED)
+        if line.stops[who].kind != Sort.INPUT:
+            _follow(line, run, who)
+        return end
+    elif event == Event.BATCH_STARTED or event == Event.SET_UP:
+        _draw_work(line, run, who)
+        _follow(line, run, who)
+    elif event == Event.GANTRY_FAILED or event == Event.GANTRY_REPAIRED:
+        nominal, hidden = line.gantries[who].failures, run.gantries[who].failures
+        return _switch(line, run, _breakdown_slot(line, who), nominal, hidden, event == Event.GANTRY_FAILED)
+    return float(run.known.now)
 
 
 @jit
@@ -102,7 +139,12 @@ def _work_slot(line: Line, station: int) -> int:
 
 @jit
 def _failure_slot(line: Line, station: int) -> int:
-    return int(line.gantry_count + line.station_count + station)
+    return int(line.gantry_count + line.stop_count + station)
+
+
+@jit
+def _breakdown_slot(line: Line, gantry: int) -> int:
+    return int(line.gantry_count + 2 * line.stop_count + gantry)
 
 
 @jit
@@ -112,63 +154,117 @@ def _schedule(line: Line, run: Run, slot: int, time: float) -> float:
 
 
 @jit
-def _start_pick(line: Line, run: Run, now: float, gantry: int) -> float:
-    station = run.known.gantries[gantry].station
-    hidden = run.stations[station]
-    if line.stations[station].stage == 0 and run.known.stations[station].ready == VISIBLE_QUEUE:
-        _schedule(line, run, _work_slot(line, station), max(now, hidden.next_arrival))
-    pick = run.latest_picks[gantry]
-    pick.station, pick.start = station, now
-    pick.end = now + draw(line, line.stations[station].pick, hidden.handling_stream)
-    return _schedule(line, run, gantry, pick.end)
+def _switch(line: Line, run: Run, slot: int, nominal: Record, hidden: Record, fails: bool) -> float:
+    if fails:
+        return _schedule(line, run, slot, failures.fail(line, nominal, hidden, run.known.now))
+    return _schedule(line, run, slot, failures.repair(line, nominal, hidden, run.known.now))
 
 
 @jit
-def _start_drop(line: Line, run: Run, now: float, gantry: int) -> float:
-    me = run.known.gantries[gantry]
-    nominal, stream = line.stations[me.station], run.stations[me.station].handling_stream
-    pick = run.latest_picks[gantry]
-    at_once = pick.station == me.station and now - pick.end <= SAME_INSTANT_S
-    pick.station = NONE
+def _act(line: Line, run: Run, gantry: int, duration: float) -> float:
+    if line.gantries[gantry].failures.on_operating:
+        hidden = run.gantries[gantry].failures
+        hidden.due -= duration
+        if hidden.due < 0.0:
+            _schedule(line, run, _breakdown_slot(line, gantry), run.known.now + duration)
+    return _schedule(line, run, gantry, run.known.now + duration)
+
+
+@jit
+def _measured_time_left(run: Run) -> float:
+    return float(run.end - max(run.known.now, run.warmup))
+
+
+@jit
+def _start_pick(line: Line, run: Run, gantry: int) -> float:
+    stop, hidden = run.known.gantries[gantry].stop, run.gantries[gantry]
+    nominal = line.stops[stop]
+    if nominal.kind == Sort.INPUT:
+        run.part_seconds += _measured_time_left(run)
+        if run.known.stations[stop].ready == VISIBLE_QUEUE - 1:
+            _follow(line, run, stop)
+    hidden.picked_at, hidden.pick_start = stop, run.known.now
+    hidden.pick_end = _act(
+        line, run, gantry, draw(line, nominal.pick, run.stations[nominal.station].handling_stream)
+    )
+    return float(hidden.pick_end)
+
+
+@jit
+def _start_drop(line: Line, run: Run, gantry: int) -> float:
+    station, hidden = run.known.gantries[gantry].stop, run.gantries[gantry]
+    nominal, stream = line.stops[station], run.stations[station].handling_stream
+    at_once = hidden.picked_at == station and run.known.now - hidden.pick_end <= line.delay + SAME_INSTANT_S
+    hidden.picked_at, hidden.entered = NONE, run.known.latest.entered
     if at_once and nominal.swap.shape_code != Shape.ABSENT:
-        duration = max(draw(line, nominal.swap, stream) - (pick.end - pick.start), 0.0)
+        duration = max(draw(line, nominal.swap, stream) - (hidden.pick_end - hidden.pick_start), 0.0)
     else:
         duration = draw(line, nominal.drop, stream)
-    return _schedule(line, run, gantry, now + duration)
+    if nominal.kind == Sort.MACHINE and nominal.slots > 1:
+        _follow(line, run, station)  # it no longer waits for the rest of its batch
+    return _act(line, run, gantry, duration)
 
 
 @jit
-def _receive(line: Line, run: Run, now: float, station: int) -> None:
-    if line.stations[station].stage == line.last_stage:
+def _finish_handling(line: Line, run: Run, gantry: int) -> None:
+    me = run.known.gantries[gantry]
+    nominal = line.stops[me.stop]
+    if nominal.kind == Sort.EXIT:
         run.dry_spell = 0.0
-        if now > run.warmup + SAME_INSTANT_S:
-            run.counted += 1
-        return
-    hidden = run.stations[station]
-    hidden.work_left = draw(line, line.stations[station].work, hidden.work_stream)
-    if not run.known.stations[station].down:
-        _schedule(line, run, _work_slot(line, station), now + hidden.work_left)
+        run.part_seconds -= _measured_time_left(run)
+        if run.known.now > run.warmup + SAME_INSTANT_S:
+            if line.visits[nominal.usual_visit].purpose == Purpose.SCRAP:
+                run.scrapped += 1
+            else:
+                run.counted += 1
+                run.lead_times += run.known.now - run.gantries[gantry].entered
+    elif me.previous == Activity.DROPPING:
+        _draw_work(line, run, me.stop)
+        _follow(line, run, me.stop)
+    elif nominal.kind == Sort.MACHINE and nominal.slots > 1:
+        _follow(line, run, me.stop)
 
 
 @jit
-def _follow_ready_part(line: Line, run: Run, now: float, station: int) -> None:
-    nominal, hidden = line.stations[station], run.stations[station]
+def _draw_work(line: Line, run: Run, station: int) -> None:
+    """For what has just started at a station, if anything has."""
+    nominal, state, hidden = line.stops[station], run.known.stations[station], run.stations[station]
+    due = clock_of(run.known, state)
+    if state.changes_type or state.changes_tool:
+        due += draw(line, nominal.changeover, hidden.work_stream) if state.changes_type else 0.0
+        due += draw(line, nominal.tool_change, hidden.work_stream) if state.changes_tool else 0.0
+        hidden.set_up_due = due
+    elif state.running:
+        newest = run.known.slots[slot_of(nominal, state, state.load - 1)]
+        due += draw(line, line.visits[newest.visit].work, hidden.work_stream)
+        for place in range(0 if nominal.kind == Sort.MACHINE else state.load - 1, state.load):
+            run.dues[slot_of(nominal, state, place)] = due
+
+
+@jit
+def _follow(line: Line, run: Run, station: int) -> None:
+    """Schedule the next thing that a station will do of its own accord."""
+    nominal, state, hidden = line.stops[station], run.known.stations[station], run.stations[station]
+    is_set_up = not (state.changes_type or state.changes_tool)
     due = NEVER
-    if nominal.stage == 0:
-        hidden.next_arrival += draw(line, nominal.work, hidden.work_stream)
-        if run.known.stations[station].ready + 1 < VISIBLE_QUEUE:
-            due = max(now, hidden.next_arrival)
-    _schedule(line, run, _work_slot(line, station), due)
+    if nominal.kind == Sort.INPUT:
+        due = hidden.next_arrival if state.ready < VISIBLE_QUEUE else NEVER
+    elif not state.down:
+        if state.running:
+            due = run.dues[slot_of(nominal, state, state.ready)] if is_set_up else hidden.set_up_due
+        due = min(due, state.starts_at) + state.downtime
+        if nominal.failures.on_operating:
+            _wear(line, run, station, state.running > 0 and is_set_up)
+    _schedule(line, run, _work_slot(line, station), max(run.known.now, due))
 
 
 @jit
-def _switch(line: Line, run: Run, now: float, station: int, fails: bool) -> float:
-    nominal, hidden, slot = line.stations[station], run.stations[station], _work_slot(line, station)
-    if run.known.stations[station].working:
-        if fails:
-            hidden.work_left = calendar.time_in(run.calendar, line.calendar_leaves, slot) - now
-        _schedule(line, run, slot, NEVER if fails else now + hidden.work_left)
-    if fails and hidden.repaired_at > now:
-        return _schedule(line, run, _failure_slot(line, station), hidden.repaired_at)
-    duration = draw(line, nominal.repair if fails else nominal.up, hidden.failure_stream)
-    return _schedule(line, run, _failure_slot(line, station), now + duration)
+def _wear(line: Line, run: Run, station: int, operates: bool) -> None:
+    hidden, slot = run.stations[station].failures, _failure_slot(line, station)
+    if operates and not hidden.is_wearing:
+        _schedule(line, run, slot, run.known.now + hidden.due)
+        hidden.due = 0.0
+    elif hidden.is_wearing and not operates:
+        hidden.due = calendar.time_in(run.calendar, line.calendar_leaves, slot) - run.known.now
+        _schedule(line, run, slot, NEVER)
+    hidden.is_wearing = operates

@@ -6,32 +6,34 @@ leave a station to a gantry that is already on its way, and use idle time to go 
 
 from enum import IntEnum
 
-from cellwright.gantry.kernel import sets
+from cellwright.gantry.kernel import jobs
 from cellwright.gantry.kernel.chance import uniform
 from cellwright.gantry.kernel.jit import jit, jit_apart
-from cellwright.gantry.kernel.known import has_part_for, time_left
-from cellwright.gantry.kernel.mask import (
-    could_pick,
-    has_way_on,
-    is_allowed,
-    may_drop,
-    may_pick,
+from cellwright.gantry.kernel.jobs import Job
+from cellwright.gantry.kernel.mask import could_pick, is_allowed, may_drop
+from cellwright.gantry.kernel.parts import (
+    gripper_for,
+    has_free_hand,
+    has_part_for,
+    next_visit_out,
+    state_at,
+    time_left,
 )
-from cellwright.gantry.kernel.motion import travel_time
 from cellwright.gantry.kernel.records import (
     DROP,
     GO_TO,
     NEVER,
     NONE,
     PICK,
+    UNLIMITED,
     WAIT,
     Activity,
     Known,
     Line,
     Record,
+    Sort,
 )
-from cellwright.gantry.kernel.traffic import intrusion
-from cellwright.gantry.layout import SAME_PLACE_M
+from cellwright.gantry.limits import MAX_PRIORITIES
 
 
 class Rule(IntEnum):
@@ -41,31 +43,36 @@ class Rule(IntEnum):
     PULL = 3
     SWAP = 4
     RANDOM = 5
+    PRIORITIES = 6
 
 
 @jit_apart
 def decide(line: Line, known: Known, gantry: int, rule: int) -> int:
     me = known.gantries[gantry]
-    if me.station != NONE:
-        arrived = me.previous == Activity.MOVING
-        if (arrived or me.previous == Activity.PICKING) and may_drop(line, known, gantry, me.station):
+    sweeps = rule == Rule.SWAP and line.gantries[gantry].grippers == 2
+    if me.stop != NONE:
+        arrived, picked = me.previous == Activity.MOVING, me.previous == Activity.PICKING
+        if (arrived or (picked and not jobs.is_storage(line, me.stop))) and may_drop(
+            line, known, gantry, me.stop
+        ):
             return DROP
-        if (arrived or _takes_two(line, known, gantry, rule)) and _pick_class(
-            line, known, gantry, me.station, rule
-        ) != NONE:
+        takes_two = (
+            picked and sweeps and me.held == 1 and jobs.has_room_for_two(line, known, gantry, me.parts[0].leg)
+        )
+        if (arrived or takes_two) and jobs.pick_job(line, known, gantry, me.stop, sweeps) != Job.FORBIDDEN:
             return PICK
-    station = NONE
-    if rule == Rule.SWAP and line.gantries[gantry].grippers == 2 and me.held == 1:
-        station = _next_swap(line, known, gantry)
-    if station == NONE:
-        station = _best_job(line, known, gantry, rule)
-    if station == NONE:
-        station = _place_to_wait(line, known, gantry)
-    if station != NONE and station != me.station:
-        return GO_TO + station
-    if station != NONE and may_drop(line, known, gantry, station):
+    stop = _next_swap(line, known, gantry) if sweeps and me.held == 1 else NONE
+    if stop == NONE:
+        stop = _best_job(line, known, gantry, rule, sweeps)
+    if stop == NONE:
+        stop = _place_to_wait(line, known, gantry)
+    if stop == NONE:
+        return WAIT
+    if stop != me.stop:
+        return GO_TO + stop
+    if may_drop(line, known, gantry, stop):
         return DROP
-    return PICK if station != NONE and _pick_class(line, known, gantry, station, rule) != NONE else WAIT
+    return PICK if jobs.pick_job(line, known, gantry, stop, sweeps) != Job.FORBIDDEN else WAIT
 
 
 @jit_apart
@@ -79,114 +86,88 @@ def decide_at_random(line: Line, known: Known, gantry: int, stream: Record) -> i
             return action
 
 
-@jit
-def _takes_two(line: Line, known: Known, gantry: int, rule: int) -> bool:
-    """Whether the part just picked goes where a second one fits too."""
-    me = known.gantries[gantry]
-    return bool(rule == Rule.SWAP and me.previous == Activity.PICKING and line.last_stage == 1)
-
-
-@jit
-def _travel(line: Line, known: Known, gantry: int, station: int) -> float:
-    return travel_time(
-        line.gantries[gantry], line.stations[station].position - known.gantries[gantry].position
-    )
-
-
-@jit
-def _is_spoken_for(line: Line, known: Known, gantry: int, station: int, picks: bool) -> bool:
-    nominal = line.stations[station]
-    rivals = (nominal.pickers & ~known.full if picks else nominal.droppers) & ~sets.only(gantry)
-    while rivals:
-        rival = sets.first(rivals)
-        rivals = sets.rest(rivals)
-        if known.gantries[rival].request == station and (picks or has_part_for(line, known, rival, station)):
-            return True
-    return False
-
-
-@jit
-def _pick_class(line: Line, known: Known, gantry: int, station: int, rule: int) -> int:
-    """1 for a pick that a drop can follow at once, 2 for fetching ahead, NONE for a forbidden one."""
-    if not may_pick(line, known, gantry, station):
-        return NONE
-    swaps = rule == Rule.SWAP and line.gantries[gantry].grippers == 2
-    return (
-        1
-        if swaps or has_part_for(line, known, gantry, station) or has_way_on(line, known, gantry, station)
-        else 2
-    )
-
-
 @jit_apart
-def _best_job(line: Line, known: Known, gantry: int, rule: int) -> int:
-    drive = line.gantries[gantry]
-    best, best_rank = NONE, (3, 0.0, 0.0)
+def _best_job(line: Line, known: Known, gantry: int, rule: int, sweeps: bool) -> int:
+    drive, me = line.gantries[gantry], known.gantries[gantry]
+    best, best_rank = NONE, (UNLIMITED, 0.0, 0.0)
     for index in range(drive.served_count):
-        station = int(drive.served[index])
-        picks = not may_drop(line, known, gantry, station)
-        job_class = _pick_class(line, known, gantry, station, rule) if picks else 0
-        if job_class == NONE or _is_spoken_for(line, known, gantry, station, picks):
+        stop = drive.served[index]
+        picks = not may_drop(line, known, gantry, stop)
+        job = (
+            jobs.pick_job(line, known, gantry, stop, sweeps)
+            if picks
+            else jobs.drop_job(line, known, gantry, stop)
+        )
+        if job == Job.FORBIDDEN or jobs.is_barred(line, known, gantry, stop, picks):
             continue
-        stage = float(line.stations[station].stage)
-        urgency = -stage
+        if picks:
+            visit = next_visit_out(line, known, stop)
+        else:
+            visit = line.visit_at[me.parts[gripper_for(line, known, gantry, stop)].leg, stop]
+        urgency = -line.visits[visit].order
         if rule == Rule.NEAREST:
             urgency = 0.0
         elif rule == Rule.FIFO:
-            urgency = known.stations[station].since
-        elif rule == Rule.SWAP and drive.grippers == 2 and known.gantries[gantry].held == 0:
-            urgency = stage  # a sweep starts upstream
-        rank = (job_class, urgency, _travel(line, known, gantry, station))
+            urgency = state_at(line, known, stop).since
+        elif rule == Rule.PRIORITIES:
+            urgency = state_at(line, known, stop).since
+            row = line.priorities[gantry, stop, PICK if picks else DROP] + MAX_PRIORITIES * (
+                job == Job.FETCH_AHEAD
+            )
+            job += row * Job.FORBIDDEN.value  # the row counts first, but fetching ahead stays last
+        elif sweeps and me.held == 0 and not jobs.is_storage(line, stop):
+            urgency = -urgency  # a sweep starts upstream, unless a buffer can feed it
+        rank = (job, urgency, jobs.travel(line, known, gantry, stop))
         if rank < best_rank:
-            best, best_rank = station, rank
+            best, best_rank = stop, rank
     return best
 
 
 @jit
 def _next_swap(line: Line, known: Known, gantry: int) -> int:
     """The working station that can take the part in hand soonest, by a drop or a swap."""
-    stage = known.gantries[gantry].parts[0].next_stage
+    leg = line.legs[known.gantries[gantry].parts[0].leg]
     best, best_rank = NONE, (NEVER, NEVER)
-    for index in range(line.stage_start[stage], line.stage_start[stage + 1]):
-        station = int(line.by_stage[index])
+    for index in range(leg.first_target, leg.end_target):
+        station = line.visits[line.targets[index]].station
         if known.stations[station].down or not has_part_for(line, known, gantry, station):
             continue
         picks = not may_drop(line, known, gantry, station)
-        if picks and not could_pick(line, known, gantry, station):
+        if picks and (jobs.is_storage(line, station) or not could_pick(line, known, gantry, station)):
             continue
-        travel = _travel(line, known, gantry, station)
-        rank = (max(travel, time_left(line, known, station)), travel)
-        if rank < best_rank and not _is_spoken_for(line, known, gantry, station, picks):
-            best, best_rank = station, rank
-    if best != NONE and known.stations[best].working and not _is_clear(line, known, gantry, best):
+        wait = travel = jobs.travel(line, known, gantry, station)
+        job = Job.PICK.value if picks else jobs.drop_job(line, known, gantry, station)
+        if picks:
+            wait = max(travel, time_left(line, known, station))
+        elif job == Job.STORE:
+            wait = 2.0 * travel + line.stops[station].drop.mean + line.stops[station].pick.mean
+        elif job == Job.FILL_BATCH:
+            wait = -1.0
+        if (wait, travel) < best_rank and not jobs.is_barred(line, known, gantry, station, picks):
+            best, best_rank = station, (wait, travel)
+    is_busy = line.stops[best].kind == Sort.MACHINE and known.stations[best].running > 0
+    if best != NONE and is_busy and not jobs.is_clear(line, known, gantry, best):
         return NONE
     return best
 
 
-@jit
-def _is_clear(line: Line, known: Known, gantry: int, station: int) -> bool:
-    if station == known.gantries[gantry].station:
-        return True
-    return intrusion(line, known, gantry, line.stations[station].position) <= SAME_PLACE_M
-
-
 @jit_apart
 def _place_to_wait(line: Line, known: Known, gantry: int) -> int:
-    """The station whose part is due first, among those that the gantry can get to without pushing."""
+    """The stop whose part is due first, among those that the gantry can get to without pushing."""
     drive = line.gantries[gantry]
     best, soonest = NONE, NEVER
     for index in range(drive.served_count):
-        station = int(drive.served[index])
-        nominal, state = line.stations[station], known.stations[station]
-        if nominal.stage == 0:
-            if state.ready > 0 or not sets.has(nominal.pickers & ~known.full, gantry):
-                continue
-            due = max(state.since + nominal.work.mean - known.now, 0.0)
-        elif state.load > state.ready and could_pick(line, known, gantry, station):
-            due = time_left(line, known, station)
+        stop = drive.served[index]
+        nominal, state = line.stops[stop], state_at(line, known, stop)
+        if state.ready > 0:
+            continue
+        if nominal.kind == Sort.INPUT and has_free_hand(line, known, gantry, stop):
+            due = max(state.since + nominal.arrivals.mean - known.now, 0.0)
+        elif could_pick(line, known, gantry, stop):
+            due = time_left(line, known, stop)
         else:
             continue
-        due += 1e-6 * _travel(line, known, gantry, station)  # of two that are due together, the nearer
-        if due < soonest and _is_clear(line, known, gantry, station):
-            best, soonest = station, due
+        due += 1e-6 * jobs.travel(line, known, gantry, stop)  # of two that are due together, the nearer
+        if due < soonest and jobs.is_clear(line, known, gantry, stop):
+            best, soonest = stop, due
     return best

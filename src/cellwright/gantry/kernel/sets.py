@@ -1,4 +1,4 @@
-"""Sets of gantries, one bit each."""
+"""Sets of gantries or hands, one bit each."""
 
 from typing import Any
 
@@ -26,8 +26,3 @@ def first(gantries: int) -> Any:
 def rest(gantries: int) -> int:
     """Without the first."""
     return gantries & (gantries - 1)
-
-
-@jit
-def neighbours(gantry: int) -> int:
-    return (5 << gantry) >> 1

@@ -9,7 +9,7 @@ from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.motion import head_start
 from cellwright.gantry.kernel.records import NEVER, NONE, SAME_INSTANT_S, Activity, Known, Line
-from cellwright.gantry.layout import SAME_PLACE_M
+from cellwright.gantry.rails import SAME_PLACE_M
 
 
 @jit
@@ -20,7 +20,7 @@ def next_move(line: Line, known: Known) -> tuple[int, float, float]:
     while requesters:
         requester = sets.first(requesters)
         requesters = sets.rest(requesters)
-        target = line.stations[known.gantries[requester].request].position
+        target = line.stops[known.gantries[requester].request].position
         way = 1 if target > known.gantries[requester].position else -1
         if _yield_to_older(line, known, requester, -way) != target:
             continue  # it will be pushed past its target
@@ -41,7 +41,7 @@ def next_move(line: Line, known: Known) -> tuple[int, float, float]:
 def claim(line: Line, known: Known, gantry: int) -> float:
     """Where a gantry is, or wants to be."""
     me = known.gantries[gantry]
-    return float(me.position if me.request == NONE else line.stations[me.request].position)
+    return float(me.position if me.request == NONE else line.stops[me.request].position)
 
 
 @jit
@@ -50,26 +50,45 @@ def intrusion(line: Line, known: Known, gantry: int, position: float) -> float:
     depth = -NEVER
     for way in (-1, 1):
         other = gantry + way
-        if 0 <= other < line.gantry_count:
+        if _is_mate(line, gantry, other):
             nearest = min(way * known.gantries[other].position, way * claim(line, known, other))
             depth = max(depth, way * position + line.clearance - nearest)
     return depth
 
 
 @jit
+def is_cut_off(line: Line, known: Known, gantry: int, stop: int) -> bool:
+    """Whether a broken gantry bars the way."""
+    broken = known.broken
+    while broken:
+        other = sets.first(broken)
+        broken = sets.rest(broken)
+        needed = line.stops[stop].position + (other - gantry) * line.clearance
+        depth = (needed - known.gantries[other].position) * (1 if other > gantry else -1)
+        if depth > SAME_PLACE_M and _is_mate(line, gantry, other):
+            return True
+    return False
+
+
+@jit
+def _is_mate(line: Line, gantry: int, other: int) -> bool:
+    return bool(line.gantries[gantry].first_mate <= other <= line.gantries[gantry].last_mate)
+
+
+@jit
 def _yield_to_older(line: Line, known: Known, gantry: int, way: int) -> float:
     """The gantry's target, held back as far as older requests on one side need."""
     me = known.gantries[gantry]
-    aim: float = line.stations[me.request].position
+    aim: float = line.stops[me.request].position
     other = gantry + way
-    while 0 <= other < line.gantry_count:
+    while _is_mate(line, gantry, other):
         room = (other - gantry) * line.clearance
         nearest = line.gantries[other].low if way > 0 else line.gantries[other].high
         if way * (aim + room - nearest) <= 0.0:
             break  # neither it nor any beyond it comes this far
         rival = known.gantries[other]
         if rival.request != NONE and rival.ticket < me.ticket:
-            limit = line.stations[rival.request].position - room
+            limit = line.stops[rival.request].position - room
             if way * (aim - limit) > SAME_PLACE_M:
                 aim = limit
         other += way
@@ -80,7 +99,7 @@ def _yield_to_older(line: Line, known: Known, gantry: int, way: int) -> float:
 def _end_of_chain(line: Line, known: Known, requester: int, target: float, way: int) -> int:
     """The farthest gantry that must move for the requester to reach its target."""
     last = requester
-    while 0 <= last + way < line.gantry_count:
+    while _is_mate(line, requester, last + way):
         needed = target + (last + way - requester) * line.clearance
         if way * (needed - known.gantries[last + way].position) <= SAME_PLACE_M:
             break
@@ -92,11 +111,11 @@ def _end_of_chain(line: Line, known: Known, requester: int, target: float, way: 
 def _can_be_sent(line: Line, known: Known, gantry: int, requester: int) -> bool:
     me = known.gantries[gantry]
     if me.activity != Activity.QUEUING:
-        return bool(me.activity == Activity.WAITING)
+        return sets.has(known.waiting & ~known.broken, gantry)
     if gantry == requester:
         return True
     # One with right of way clears the rail by its own move.
-    target = line.stations[me.request].position
+    target = line.stops[me.request].position
     return bool(
         _yield_to_older(line, known, gantry, 1) != target
         or _yield_to_older(line, known, gantry, -1) != target
@@ -108,7 +127,7 @@ def _plan(line: Line, known: Known, gantry: int, aim: float, way: int) -> tuple[
     """How far towards `aim` the gantry ahead lets this one go, and from when."""
     here, ahead = known.gantries[gantry].position, gantry + way
     start = known.now
-    if 0 <= ahead < line.gantry_count:
+    if _is_mate(line, gantry, ahead):
         leader = known.gantries[ahead]
         limit = leader.position - way * line.clearance
         if way * (aim - limit) > SAME_PLACE_M:

@@ -40,6 +40,14 @@ def estimate(values: Floats, exact: bool = False) -> Estimate:
     return Estimate(mean, (mean - margin, mean + margin))
 
 
+def ratio(totals: Floats, counts: Floats, exact: bool = False) -> Estimate | None:
+    """The mean over all things counted in the runs, with the delta method's interval. None if there were none."""
+    if not counts.any():
+        return None
+    mean = totals.sum() / counts.sum()
+    return estimate(mean + (totals - mean * counts) / counts.mean(), exact)
+
+
 def rounded(value: float, like: float | None = None, sign: str = "") -> str:
     """With the decimals that give `like` four digits."""
     size = abs(value if like is None else like)
