@@ -32,7 +32,7 @@ def test_mean_fill(real_line):
 
 def test_a_conveyor_is_loaded_on_one_rail_and_unloaded_on_the_other(real_line):
     first, second = (block.scene for block in real_line[1].blocks[1:])
-    assert (first.title, second.title) == ("Rail A", "Rail B")
+    assert (first.title, second.title) == ("Rail: A", "Rail: B")
     assert first.places[first.movers[0].transfers[-1].place].name == "Belt"
     assert second.places[second.movers[0].transfers[0].place].name == "Belt exit"
 

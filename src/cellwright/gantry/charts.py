@@ -82,7 +82,7 @@ def _where_time_goes(layout: Layout, use: TimeUse, horizon: Horizon) -> Section:
         *(table for table in (gantries, machines) if table.rows),
     ]
     if stores := [station for station in running if station.role in _STORES]:
-        header = ("Holds parts", "Role", "Places", "Mean fill", "Time full", "Time empty")
+        header = ("Station", "Role", "Places", "Mean fill", "Time full", "Time empty")
         blocks.append(Table(header, tuple(_fill(station, use, horizon) for station in stores)))
     return Section("Where the time goes", tuple(blocks))
 

@@ -69,7 +69,7 @@ def _on_rail(scene: Scene, layout: Layout, rail: int, use: TimeUse) -> Scene:
         if own == rail
     )
     name = layout.rail_names[rail]
-    title = "" if len(layout.rail_names) == 1 else f"Rail {name}" if name else "Main rail"
+    title = "" if len(layout.rail_names) == 1 else f"Rail: {name}" if name else "Main rail"
     return replace(scene, places=tuple(places), movers=tuple(movers), title=title)
 
 

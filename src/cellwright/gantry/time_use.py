@@ -21,7 +21,7 @@ WORKING = State("Working", Tone.PRODUCTIVE)
 SERVED = State("Being loaded or unloaded", Tone.SUPPORTING)
 SETTING_UP = State("Setting up", Tone.PREPARING)
 FINISHED = State("Finished and waiting", Tone.WASTED)
-PARTLY_LOADED = State("Waiting to fill its batch", Tone.UNDERUSED)
+PARTLY_LOADED = State("Partly loaded", Tone.UNDERUSED)
 EMPTY = State("Empty", Tone.IDLE)
 MACHINE_STATES = (WORKING, SERVED, SETTING_UP, FINISHED, PARTLY_LOADED, EMPTY, DOWN)
 
