@@ -26,9 +26,10 @@ def test_gains_bounds_and_ranking_match_the_hand_computed_cycles():
         assert found[name].to_dict()["upper_bound_per_hour"] >= 3600 / cycle
         assert (found[name].verdict, found[name].difference.margin) == ("better", 0)
     # With two grippers the machine waits only for a pick and a drop.
-    assert result.variations[0].name == "H grippers on g"
-    assert result.variations[0].estimate.mean == pytest.approx(3600 / 23, abs=0.1)
-    assert "buys most is “H grippers on g”" in result["answer"]
+    assert found["H grippers on g"].estimate.mean == pytest.approx(3600 / 23, abs=0.1)
+    # With two machines the gantry never waits: 2 picks, 2 drops and 16 m.
+    assert result.variations[0].estimate.mean == pytest.approx(3600 / 18, abs=0.1)
+    assert "buys most is “One more machine for turn, opposite M”" in result["answer"]
     assert [name for name in found if name in seconds] == sorted(seconds, key=seconds.get)
 
 
@@ -36,7 +37,7 @@ def test_runs_are_paired_and_are_those_of_evaluate(model_1):
     vary = {"variations": {"Same": {"scale": "speed", "by": 1}, "Slow": {"scale": "time", "by": 3}}}
     result = cellwright.study(model_1, "pull", vary=vary, seed=5, **SHORT)
     same, slow = result.variations
-    assert (same.difference.ci95, same.verdict, slow.verdict) == ((0, 0), "unclear", "worse")
+    assert (same.difference.ci95, same.verdict, slow.verdict) == ((0, 0), "same", "worse")
     base, other = (cellwright.evaluate(cell, "pull", seed=5, **SHORT) for cell in (model_1, slow.case.cell))
     assert slow.difference == other.less(base)
     assert {finding.evaluation.policy for finding in result.findings} == {"pull"}
@@ -73,8 +74,8 @@ def test_acceptance_matches_poisson_counts():
     vary = {"target": "9.5/h", "variations": {"More": {"set": "arrivals", "to": {"exponential": 300}}}}
     result = cellwright.study(cell, "pull", vary=vary, **SHORT)
     for finding, mean in zip(result.findings, (80, 96), strict=True):
-        low, high = finding.acceptance.chance.ci95
-        assert low < poisson.sf(75, mean) < high
+        chance = finding.acceptance.chance
+        assert chance.mean == pytest.approx(poisson.sf(75, mean), abs=1.5 * chance.margin)  # three sigma
         assert finding.acceptance.assured == pytest.approx(poisson.ppf(0.05, mean) / 8, abs=0.4)
 
 

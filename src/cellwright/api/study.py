@@ -67,6 +67,8 @@ class Finding:
 
     @property
     def verdict(self) -> str:
+        if self.difference.ci95 == (0, 0):
+            return "same"
         return ("better" if self.gain > 0 else "worse") if self._is_clear(self.difference) else "unclear"
 
     def is_ahead_of(self, other: "Finding") -> bool:
@@ -202,7 +204,7 @@ def study(
     controllers.prepare(subject, progress)
     entrants = given or _best_rules(subjects, seed, horizon, progress)
     trials = [Trial(each.bench, each.kind.metric, seed, horizon) for each in subjects]
-    runs = runs or _enough_runs(trials, entrants)
+    runs = runs or _enough_runs(trials, entrants, tighten=not is_diagnosis)
     evaluations = [
         Evaluation(subjects[index], trial, entrants[index], trial.run(entrants[index].controller, runs))
         for index, trial in enumerate(_told(trials, progress, "Simulating"))
@@ -287,9 +289,9 @@ def _best_rules(subjects: Sequence[Check], seed: int, horizon: Horizon, progress
     return chosen
 
 
-def _enough_runs(trials: Sequence[Trial], entrants: Sequence[Named]) -> int:
-    """What makes the base's interval tight, within reason, and lets every cell meet its rare events."""
-    needed = [min(len(trials[0].run(entrants[0].controller).values), MOST_RUNS)]
+def _enough_runs(trials: Sequence[Trial], entrants: Sequence[Named], tighten: bool) -> int:
+    """Every cell must meet its rare events. `tighten` asks for a tight interval of the base too."""
+    needed = [min(len(trials[0].run(entrants[0].controller).values), MOST_RUNS) if tighten else 1]
     for trial, named in zip(trials, entrants, strict=True):
         if not trial.is_exact(named.controller):
             needed += [trial.first_runs(named.controller), trial.bench.least_runs(trial.horizon)]

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from cellwright.api.study import Finding, Study
 
 MOST_RIVALS_NAMED = 3
+BACKFIRE = (
+    "Where an improvement comes out worse, the controller is likely to blame, not the equipment. "
+    "Try cellwright optimize on that cell before ruling it out."
+)
 
 
 def summary(study: "Study") -> list[Section]:
@@ -30,9 +34,10 @@ def report(study: "Study") -> list[Section]:
 
 def answer(study: "Study") -> str:
     own, unit = study.base.evaluation, study.metric.unit
+    bench = own.subject.bench
     sentences = [
-        f"As it is, the cell makes {own.estimate} {unit}. "
-        f"Its bound of {own.subject.bound.text} is set by {own.subject.bench.bottleneck}.",
+        f"The cell makes {own.estimate} {unit}, {own.estimate.mean / bench.bound:.0%} of its bound.",
+        f"That bound is set by {bench.bottleneck}.",
         *_best_change(study),
     ]
     if study.base.acceptance:
@@ -90,7 +95,10 @@ def _variations(study: "Study") -> Iterator[Section]:
         title = "Which change buys most" if study.is_diagnosis else "Variations"
         rows = [study.base, *study.variations]
         table = _comparison(study, ("If",), [((finding.name,), finding) for finding in rows])
-        yield Section(title, (difference_bars(study, study.variations), table))
+        blocks: list[Block] = [difference_bars(study, study.variations), table]
+        if study.is_diagnosis and any(finding.verdict == "worse" for finding in study.variations):
+            blocks.append(Text(BACKFIRE))
+        yield Section(title, tuple(blocks))
 
 
 def _grid(study: "Study") -> Iterator[Section]:
@@ -149,6 +157,9 @@ def _details(study: "Study") -> Iterator[Section]:
         | {fact.label: fact.text for fact in finding.health if fact.text}
         for finding in study.findings
     ]
+    for row in rows[1:]:
+        if row["Bound set by"] == rows[0]["Bound set by"]:
+            row["Bound set by"] = "as in the base"
     labels = list(dict.fromkeys(label for row in rows for label in row))
     header = (*labels[:2], *(label for label in labels[2:] if len({row.get(label) for row in rows}) > 1))
     table = Table(header, tuple(tuple(row.get(label, "") for label in header) for row in rows))
