@@ -51,7 +51,8 @@ class _Packer:
         line["clearance"], line["delay"] = layout.clearance, layout.delay
         line["lone_passage"], line["cycle"] = layout.lone_passage(), self.cycle
         line["is_random"] = is_random(layout, self.cycle)
-        line["calendar_leaves"] = 1 << (2 * gantries + 2 * stops - 1).bit_length()
+        line["first_action_leaf"] = 2 << (gantries - 1).bit_length()
+        line["first_other_leaf"] = 3 << (gantries + 2 * stops - 1).bit_length()
         for number, part in enumerate(layout.parts):  # a lone type is one endless lot
             line["types"][number] = part.weight, (part.batch or 1) if layout.parts[1:] else UNLIMITED
         for step in (
@@ -218,6 +219,7 @@ class _Packer:
             line["zones"][number] = (
                 hands,
                 zone.calm_suffices,
+                zone.has_helpers,
                 stations_start,
                 stations_end,
                 legs_start,

@@ -20,6 +20,7 @@ class Zone(NamedTuple):
     hands: list[int]
     stations: list[int]
     calm_suffices: bool  # a free gripper in every hand is enough to empty it
+    has_helpers: bool  # more than one hand picks at its stations
 
 
 class Hands:
@@ -54,6 +55,7 @@ def zones(layout: Layout, hands: Hands) -> list[Zone]:
             layout.visits[target].station,
         )
         waits_for[start, hand] = waits_for[hand, end] = feeds[start, end] = True
+    pickers = waits_for[:stops, stops:].copy()
     waits_for, is_in_loop = _closure(waits_for), _closure(feeds).diagonal()
     stations_visited = [visit.station for visit in layout.visits]
     found = []
@@ -65,7 +67,9 @@ def zones(layout: Layout, hands: Hands) -> list[Zone]:
             (layout.stations[s].batch or 1) > 1 and stations_visited.count(s) > 1 for s in loops
         )
         swaps_out = len(own) == 1 and hands.all[own[0]].grippers == 2 and not mixes_batches
-        found.append(Zone(own, stations, not loops or swaps_out))
+        found.append(
+            Zone(own, stations, not loops or swaps_out, bool(pickers[stations].any(axis=0).sum() > 1))
+        )
     return found
 
 

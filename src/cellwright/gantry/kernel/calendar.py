@@ -1,21 +1,30 @@
-"""The coming events: a winner tree with a slot for each thing that can happen. The lower slot wins ties."""
+"""The coming events: a winner tree with a slot for each thing that can happen. The lower slot wins ties.
+
+The gantries' actions change most often, so they have the root's left branch to themselves, which keeps it short.
+"""
 
 from numpy import uint64 as unsigned
 
 from cellwright.gantry.kernel.jit import jit
-from cellwright.gantry.kernel.records import NEVER, Record
+from cellwright.gantry.kernel.records import NEVER, Line, Record
 
 
 @jit
-def clear(calendar: Record, leaves: int) -> None:
-    for node in range(2 * leaves - 1, 0, -1):
-        calendar.times[node] = NEVER
-        calendar.winners[node] = node - leaves if node >= leaves else calendar.winners[2 * node]
+def clear(line: Line, calendar: Record) -> None:
+    calendar.times[: 2 * line.first_other_leaf] = NEVER
 
 
 @jit
-def schedule(calendar: Record, leaves: int, slot: int, time: float) -> None:
-    node = unsigned(leaves + slot)
+def _leaf(line: Line, slot: int) -> int:
+    return int(
+        slot
+        + (line.first_action_leaf if slot < line.gantry_count else line.first_other_leaf - line.gantry_count)
+    )
+
+
+@jit
+def schedule(line: Line, calendar: Record, slot: int, time: float) -> None:
+    node = unsigned(_leaf(line, slot))
     while node > unsigned(1):
         calendar.times[node], calendar.winners[node] = time, slot
         rival_time, rival = calendar.times[node ^ unsigned(1)], calendar.winners[node ^ unsigned(1)]
@@ -26,10 +35,10 @@ def schedule(calendar: Record, leaves: int, slot: int, time: float) -> None:
 
 
 @jit
-def time_in(calendar: Record, leaves: int, slot: int) -> float:
-    return float(calendar.times[leaves + slot])
+def time_in(line: Line, calendar: Record, slot: int) -> float:
+    return float(calendar.times[_leaf(line, slot)])
 
 
 @jit
 def earliest(calendar: Record) -> tuple[int, float]:
-    return calendar.winners[1], calendar.times[1]
+    return calendar.winners[1] + 0, calendar.times[1]

@@ -25,11 +25,15 @@ def uniform(stream: Record) -> float:
     return (float(mix(stream.state, np.uint64(0)) >> np.uint64(12)) + 0.5) * 2.0**-52
 
 
-@jit_apart
+@jit
 def draw(line: Line, time: Record, stream: Record) -> float:
+    """A time that is absent is zero."""
+    return float(time.a) if time.shape_code <= Shape.CONSTANT.value else _draw_at_random(line, time, stream)
+
+
+@jit_apart
+def _draw_at_random(line: Line, time: Record, stream: Record) -> float:
     shape, a, b, c = time.shape_code, float(time.a), float(time.b), float(time.c)
-    if shape == Shape.CONSTANT:
-        return a
     u = uniform(stream)
     if shape == Shape.UNIFORM:
         return a + (b - a) * u

@@ -45,7 +45,8 @@ def _is_safe(zone: Record, full: int) -> bool:
 @jit_apart
 def _is_proved(line: Line, known: Known, number: int, hand: int, station: int, leg: int, picks: bool) -> bool:
     zone = line.zones[number]
-    for flushes in range(1 - zone.calm_suffices, 2):  # drops alone often do, and are quicker to find
+    # Drops alone often do, and are quicker to find. If a lone full hand has none, nothing can be flushed.
+    for flushes in range(1 - zone.calm_suffices, 2 if zone.has_helpers or not zone.calm_suffices else 1):
         sketch.begin(line, known, zone.hands | sets.only(hand))
         if picks:
             sketch.changes_at(known, station).taken += 1

@@ -20,7 +20,8 @@ def jit(function: Function) -> Function:
 
 def jit_apart(function: Function) -> Function:
     """The same for a long function with many callers: copying it into each would only slow the compile."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    # A function that does not say inherits forceinline from its caller.
+    return cast(Function, numba.njit(forceinline=False, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def cached(function: Function) -> Function:

@@ -3,6 +3,7 @@
 from cellwright.gantry.kernel import known_stations as stations
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.mask import gripper_to_drop
 from cellwright.gantry.kernel.parts import gripper_for, hand_for, is_starved
 from cellwright.gantry.kernel.records import (
     DROP,
@@ -121,12 +122,16 @@ def _start_pick(line: Line, known: Known, gantry: int) -> None:
     _set_activity(known, gantry, Activity.PICKING.value)
     if known.next_type != next_type:  # another input may be due
         _wake(known, known.waiting)
+    elif line.stops[me.stop].station != me.stop:  # there is room at the conveyor's other end
+        _wake(known, line.stops[me.stop].watchers)
 
 
 @jit
 def _start_drop(line: Line, known: Known, gantry: int) -> None:
     me = known.gantries[gantry]
     gripper, part = gripper_for(line, known, gantry, me.stop), known.latest
+    if gripper == 0 and me.held == 2 and line.visit_at[me.parts[1].leg, me.stop] != NONE:
+        gripper = gripper_to_drop(line, known, gantry, me.stop)
     held = me.parts[gripper]
     part.number, part.entered, part.visit = held.number, held.entered, line.visit_at[held.leg, me.stop]
     known.full &= ~hand_for(line, gantry, held.leg)
@@ -197,7 +202,7 @@ def _make_ready(line: Line, known: Known, station: int, is_scrap: bool) -> None:
         if is_starved(known):
             known.delivered_at = known.now  # the wait for supply was not the policy's doing
         state.load += 1
-        known.supplied += state.ready == 0 and line.first_visit[known.next_type, station] != NONE
+        known.supplied += state.ready == 0 and state.leg_out != NONE
     else:
         stations.finish_part(line, known, station, is_scrap)
     state.ready += 1

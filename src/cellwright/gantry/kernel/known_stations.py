@@ -1,6 +1,6 @@
 """What the controller makes of events at stations. Only `known.apply` calls these."""
 
-from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.jit import jit, jit_apart
 from cellwright.gantry.kernel.parts import clock_of, slot_of
 from cellwright.gantry.kernel.records import NEVER, NONE, Known, Line, Record, Shape, Sort
 from cellwright.gantry.ways import Fate
@@ -15,11 +15,12 @@ def begin(line: Line, known: Known) -> None:
         state.tool_wear = state.uninspected = 0
         state.since = state.switched = state.downtime = 0.0
         state.starts_at, state.last_type = NEVER, NONE
+        state.leg_out = _onward(line, line.stops[station].usual_visit)
     known.entered_by_type[:] = 0
     _plan_next_lot(line, known)
 
 
-@jit
+@jit_apart
 def _plan_next_lot(line: Line, known: Known) -> None:
     least = NEVER
     for part_type in range(line.type_count):
@@ -29,7 +30,15 @@ def _plan_next_lot(line: Line, known: Known) -> None:
             least, known.next_type, known.lot_left = turn, part_type, plan.lot
     known.supplied = 0
     for stop in range(line.stop_count):
-        known.supplied += line.first_visit[known.next_type, stop] != NONE and known.stations[stop].ready > 0
+        if line.stops[stop].kind == Sort.INPUT:
+            state = known.stations[stop]
+            state.leg_out = _onward(line, line.first_visit[known.next_type, stop])
+            known.supplied += state.leg_out != NONE and state.ready > 0
+
+
+@jit
+def _onward(line: Line, visit: int) -> int:
+    return NONE if visit == NONE else int(line.visits[visit].legs[Fate.ONWARD.value])
 
 
 @jit
@@ -49,6 +58,8 @@ def take(line: Line, known: Known, station: int, part: Record) -> None:
             stored.entered,
         )
         state.head = slot_of(nominal, state, 1) - nominal.first_slot
+        following = known.slots[nominal.first_slot + state.head]
+        state.leg_out = following.leg if state.load else _onward(line, nominal.usual_visit)
         return
     known.entered += 1
     part.number, part.entered, part.visit = (
@@ -56,7 +67,7 @@ def take(line: Line, known: Known, station: int, part: Record) -> None:
         known.now,
         line.first_visit[known.next_type, station],
     )
-    part.leg = line.visits[part.visit].legs[Fate.ONWARD.value]
+    part.leg = state.leg_out
     known.supplied -= state.ready == 0
     known.entered_by_type[known.next_type] += 1
     known.lot_left -= 1
@@ -72,7 +83,8 @@ def put(line: Line, known: Known, station: int, part: Record) -> None:
     if nominal.kind != Sort.EXIT:
         stored = known.slots[slot_of(nominal, state, state.load)]
         stored.number, stored.visit, stored.entered = part.number, part.visit, part.entered
-        stored.leg = line.visits[part.visit].legs[Fate.ONWARD.value]
+        stored.leg = _onward(line, part.visit)
+        state.leg_out = known.slots[nominal.first_slot + state.head].leg
         state.load += 1
         _stop_waiting(known, state)
 
@@ -145,6 +157,7 @@ def finish_part(line: Line, known: Known, station: int, is_scrap: bool) -> None:
         part.leg = line.visits[part.visit].legs[Fate.SCRAP.value]
     elif state.uninspected == nominal.inspect_every:
         part.leg, state.uninspected = line.visits[part.visit].legs[Fate.INSPECTION.value], 0
+    state.leg_out = known.slots[nominal.first_slot + state.head].leg
     known.latest.number, known.latest.visit = part.number, part.visit
 
 

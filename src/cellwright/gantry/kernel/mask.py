@@ -2,8 +2,8 @@
 
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.drain import can_still_drain
-from cellwright.gantry.kernel.jit import jit
-from cellwright.gantry.kernel.parts import gripper_for, hand_for, has_free_hand, next_leg_out, state_at, suits
+from cellwright.gantry.kernel.jit import jit, jit_apart
+from cellwright.gantry.kernel.parts import hand_for, has_free_hand, next_leg_out, state_at, suits
 from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Known, Line, Sort
 from cellwright.gantry.kernel.traffic import is_cut_off
 
@@ -11,7 +11,12 @@ from cellwright.gantry.kernel.traffic import is_cut_off
 @jit
 def could_pick(line: Line, known: Known, gantry: int, stop: int) -> bool:
     """Whether the gantry may pick here once the station is ready."""
-    if state_at(line, known, stop).load == 0 or not has_free_hand(line, known, gantry, stop):
+    return bool(state_at(line, known, stop).load > 0 and _is_safe_to_pick(line, known, gantry, stop))
+
+
+@jit_apart
+def _is_safe_to_pick(line: Line, known: Known, gantry: int, stop: int) -> bool:
+    if not has_free_hand(line, known, gantry, stop):
         return False
     leg = next_leg_out(line, known, stop)
     hand = sets.first(hand_for(line, gantry, leg))
@@ -34,15 +39,24 @@ def has_room(line: Line, known: Known, station: int) -> bool:
 
 @jit
 def may_drop(line: Line, known: Known, gantry: int, stop: int) -> bool:
-    if not has_room(line, known, stop):
-        return False
-    gripper = gripper_for(line, known, gantry, stop)
-    if gripper == NONE:
-        return False
-    leg = known.gantries[gantry].parts[gripper].leg
-    return suits(line, known, stop, line.visit_at[leg, stop]) and can_still_drain(
-        line, known, sets.first(hand_for(line, gantry, leg)), stop, leg, False
-    )
+    can_hold = known.gantries[gantry].held > 0 and has_room(line, known, stop)
+    return bool(can_hold and gripper_to_drop(line, known, gantry, stop) != NONE)
+
+
+@jit_apart
+def gripper_to_drop(line: Line, known: Known, gantry: int, station: int) -> int:
+    """The part held longest, of those that may safely go into a station that has room."""
+    me = known.gantries[gantry]
+    for gripper in range(me.held if sets.has(line.stops[station].droppers, gantry) else 0):
+        leg = me.parts[gripper].leg
+        visit, hand = line.visit_at[leg, station], sets.first(hand_for(line, gantry, leg))
+        if (
+            visit != NONE
+            and suits(line, known, station, visit)
+            and can_still_drain(line, known, hand, station, leg, False)
+        ):
+            return gripper
+    return NONE
 
 
 @jit

@@ -3,7 +3,6 @@
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.records import NONE, Known, Line, Record, Sort
-from cellwright.gantry.ways import Fate
 
 
 @jit
@@ -34,11 +33,7 @@ def next_visit_out(line: Line, known: Known, stop: int) -> int:
 
 @jit
 def next_leg_out(line: Line, known: Known, stop: int) -> int:
-    nominal, state = line.stops[stop], state_at(line, known, stop)
-    if nominal.kind != Sort.INPUT and state.load:
-        return int(known.slots[nominal.first_slot + state.head].leg)
-    visit = next_visit_out(line, known, stop)
-    return NONE if visit == NONE else int(line.visits[visit].legs[Fate.ONWARD.value])
+    return int(state_at(line, known, stop).leg_out)
 
 
 @jit
@@ -58,16 +53,14 @@ def has_free_hand(line: Line, known: Known, gantry: int, stop: int) -> bool:
 
 @jit
 def gripper_for(line: Line, known: Known, gantry: int, stop: int) -> int:
-    """Which of a gantry's parts a drop would put here: the one held longest, of those that suit the station."""
-    me, found = known.gantries[gantry], NONE
+    """The part held longest, of those that this station could take some time."""
+    me = known.gantries[gantry]
     if sets.has(line.stops[stop].droppers, gantry):
-        for gripper in range(me.held):
-            visit = line.visit_at[me.parts[gripper].leg, stop]
-            if visit != NONE:
-                if suits(line, known, stop, visit):
-                    return gripper
-                found = gripper
-    return found
+        if me.held > 0 and line.visit_at[me.parts[0].leg, stop] != NONE:
+            return 0
+        if me.held > 1 and line.visit_at[me.parts[1].leg, stop] != NONE:
+            return 1
+    return NONE
 
 
 @jit

@@ -32,7 +32,7 @@ VISIBLE_QUEUE = 4
 @jit
 def begin(line: Line, run: Run, seed: np.uint64) -> None:
     """Streams go by name, so that moving or adding a station keeps the pairing."""
-    calendar.clear(run.calendar, line.calendar_leaves)
+    calendar.clear(line, run.calendar)
     run.rule_stream.state = mix(seed, np.uint64(1))
     for gantry in range(line.gantry_count):
         drive, hidden = line.gantries[gantry], run.gantries[gantry]
@@ -89,7 +89,7 @@ def event_in(line: Line, run: Run, slot: int) -> tuple[int, int, float]:
     gantry = station - line.stop_count
     if sets.has(run.known.broken, gantry):
         return Event.GANTRY_REPAIRED.value, gantry, 0.0
-    action_ends = calendar.time_in(run.calendar, line.calendar_leaves, gantry)
+    action_ends = calendar.time_in(line, run.calendar, gantry)
     if action_ends == NEVER:
         return Event.GANTRY_FAILED.value, gantry, 0.0
     _schedule(line, run, slot, action_ends)
@@ -149,7 +149,7 @@ def _breakdown_slot(line: Line, gantry: int) -> int:
 
 @jit
 def _schedule(line: Line, run: Run, slot: int, time: float) -> float:
-    calendar.schedule(run.calendar, line.calendar_leaves, slot, time)
+    calendar.schedule(line, run.calendar, slot, time)
     return time
 
 
@@ -265,6 +265,6 @@ def _wear(line: Line, run: Run, station: int, operates: bool) -> None:
         _schedule(line, run, slot, run.known.now + hidden.due)
         hidden.due = 0.0
     elif hidden.is_wearing and not operates:
-        hidden.due = calendar.time_in(run.calendar, line.calendar_leaves, slot) - run.known.now
+        hidden.due = calendar.time_in(line, run.calendar, slot) - run.known.now
         _schedule(line, run, slot, NEVER)
     hidden.is_wearing = operates

@@ -35,7 +35,7 @@ NEVER = np.inf
 SAME_INSTANT_S = 1e-9
 UNLIMITED = 2**62
 MAX_STAGES = MAX_STEPS + 2
-CALENDAR_LEAVES = 1 << (2 * MAX_GANTRIES + 2 * MAX_STATIONS).bit_length()
+CALENDAR_NODES = 4 << (MAX_GANTRIES + 2 * MAX_STATIONS).bit_length()
 
 # An action is one of these, or GO_TO plus a stop's number.
 PICK, DROP, WAIT, GO_TO = range(4)
@@ -177,6 +177,7 @@ HAND = _record(gantry=int, grippers=int, zone=int)
 ZONE = _record(
     hands=int,  # none if it has no station, or no hand: then nothing in it waits in a circle
     calm_suffices=int,
+    has_helpers=int,  # more than one hand picks at its stations
     first_station=int,  # in the line's zone_stations, downstream first
     end_station=int,
     first_leg=int,  # in the line's zone_legs, downstream first
@@ -193,7 +194,8 @@ LINE = _record(
     is_random=int,
     lone_passage=float,
     cycle=float,  # seconds a part at the upper bound
-    calendar_leaves=int,
+    first_action_leaf=int,  # in the calendar
+    first_other_leaf=int,
     stops=(STOP, MAX_STATIONS),
     gantries=(GANTRY, MAX_GANTRIES),
     hands=(HAND, MAX_HANDS),
@@ -229,6 +231,7 @@ STATION_STATE = _record(
     ready=int,
     running=int,
     head=int,
+    leg_out=int,  # of the part that a pick would get. NONE at an input that lacks the type that is due
     down=int,
     since=float,  # when it last became empty, loaded or ready
     switched=float,  # when it last failed or was repaired
@@ -322,7 +325,7 @@ HIDDEN_GANTRY = _record(
     failures=HIDDEN_FAILURES,
 )
 
-CALENDAR = _record(times=(float, 2 * CALENDAR_LEAVES), winners=(int, 2 * CALENDAR_LEAVES))
+CALENDAR = _record(times=(float, CALENDAR_NODES), winners=(np.int16, CALENDAR_NODES))
 
 RUN = _record(
     progress=int,
