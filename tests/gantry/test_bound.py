@@ -7,6 +7,8 @@ from twins.layouts import generate, generate_real
 
 import cellwright
 from cellwright.core.documents import read_cell
+from cellwright.core.outcome import Horizon
+from cellwright.core.process import BuiltIn
 from cellwright.gantry import bound as bound_module
 from cellwright.gantry.bound import upper_bound
 from cellwright.gantry.layout import Layout
@@ -283,3 +285,23 @@ def test_pooling_the_gantries_only_loosens_the_bound(generator, seed, monkeypatc
     assert max(share for _, share in exact.loads) == 1
     monkeypatch.setattr(bound_module, "MOST_PAIRS", 0)
     assert bound_of(generator(seed)).per_hour >= exact.per_hour * (1 - 1e-7)
+
+
+def assert_no_rule_beats_the_bound(data):
+    bench = cellwright.check({"kind": "gantry"} | data).bench
+    cycle = 3600 / bench.bound
+    for rule in ("swap", "pull", "nearest", "fifo"):
+        outcome = bench.simulator.simulate(BuiltIn(rule), range(8), 0, Horizon(100 * cycle, 500 * cycle))
+        shares = outcome.values / bench.bound
+        # Besides chance, a run may gain a batch at its ends.
+        assert shares.mean() <= 1 + 4 * shares.std(ddof=1) / 8**0.5 + 3 / 500, rule
+
+
+@pytest.mark.parametrize("case", BY_HAND)
+def test_no_rule_beats_a_bound_worked_by_hand(case):
+    assert_no_rule_beats_the_bound(BY_HAND[case][0])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_rule_beats_the_bound_of_a_generated_line(seed):
+    assert_no_rule_beats_the_bound(generate_real(seed))

@@ -55,11 +55,12 @@ def test_a_plain_line_has_no_empty_column():
 
 
 def test_the_tables_tell_of_every_feature():
-    parts, stations, gantries, _ = told(description.overview, REAL).blocks
+    parts, stations, extras, gantries, _ = told(description.overview, REAL).blocks
     assert parts.rows == (
         ("Short", "70%", "", "input > mill > output"),
         ("Long", "30%", "20", "In > mill > output"),
     )
+    assert extras.rows == (("M", "30 s", "4 min every 50 parts", "1 in 20", "1%"),)
     stations, gantries = entries(stations), entries(gantries)
     assert stations["M"] == {
         "Station": "M",
@@ -69,7 +70,6 @@ def test_the_tables_tell_of_every_feature():
         "Holds": "2",
         "Mean time": "50 s to 80 s",
         "Available": "95.0% in operation",
-        "Also": "changeover 30 s; tool change 4 min every 50; 1 in 20 to inspection; 1% scrap",
         "Served by": "a",
         "Load at bound": "100%",
     }

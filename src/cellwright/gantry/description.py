@@ -36,7 +36,7 @@ def overview(layout: Layout, bound: Bound) -> Section:
         "A load is the share of its time that each would need in one ideal flow at the bound."
     )
     stations, gantries = _stations(layout, served, loads), _gantries(layout, served, loads)
-    return Section("The line", (_routes(layout), stations, gantries, loads_meaning))
+    return Section("The line", (_routes(layout), stations, *_extras(layout), gantries, loads_meaning))
 
 
 def _table(rows: Iterable[dict[str, str]]) -> Table:
@@ -76,7 +76,6 @@ def _stations(layout: Layout, served: list[list[int]], loads: dict[str, str]) ->
             "Holds": str(station.batch or station.capacity or ""),
             "Mean time": _mean_times(layout, number),
             "Available": _available(station),
-            "Also": "; ".join(_extras(station)),
             "Served by": ", ".join(
                 gantry.name for gantry, own in zip(layout.gantries, served, strict=True) if number in own
             ),
@@ -134,15 +133,21 @@ def _available(equipment: Equipment) -> str:
     return f"{equipment.share_up:.1%}" + " in operation" * (equipment.failures_on == "operating")
 
 
-def _extras(station: Station) -> Iterator[str]:
-    if station.changeover:
-        yield f"changeover {_mean(station.changeover)}"
-    if tool := station.tool_change:
-        yield f"tool change {_mean(tool.time)} every {tool.every}"
-    if inspect := station.inspect:
-        yield f"1 in {inspect.every} to {' or '.join(inspect.at or ['inspection'])}"
-    if station.scrap:
-        yield f"{_percent(station.scrap)} scrap"
+def _extras(layout: Layout) -> list[Table]:
+    """Set-ups, samples and scrap have a table of their own, if the line has any."""
+    rows = []
+    for station in layout.used_stations():
+        tool, inspect = station.tool_change, station.inspect
+        row = {
+            "Changeover": _mean(station.changeover),
+            "Tool change": f"{_mean(tool.time)} every {tool.every} parts" if tool else "",
+            "Inspected": f"1 in {inspect.every}" if inspect else "",
+            "At": " or ".join(inspect.at or ()) if inspect else "",
+            "Scrap": _percent(station.scrap) if station.scrap else "",
+        }
+        if any(row.values()):
+            rows.append({"Station": station.name} | row)
+    return [_table(rows)] if rows else []
 
 
 def assumptions(cell: GantryCell) -> list[str]:
