@@ -1,16 +1,40 @@
 import numpy as np
 import pytest
 from gantry.cells import one_machine
-from gantry.safety_trials import AlwaysWait, violations
+from gantry.safety_trials import GENERATORS, AlwaysWait, violations
+from twins.features import features
+from twins.flow import flows
+from twins.layouts import generate_real
 
 import cellwright
 from cellwright.core.outcome import Horizon
 from cellwright.gantry.kernel.records import DROP, GO_TO
+from cellwright.gantry.layout import Layout
+from cellwright.gantry.model import GantryCell
+
+SEEDS = range(40)
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_generated_layout_has_no_violation_and_no_stall(seed):
-    assert violations(seed) == []
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("family", GENERATORS)
+def test_generated_layout_has_no_violation_and_no_stall(family, seed):
+    assert violations(family, seed) == []
+
+
+def test_those_layouts_use_every_feature_of_real_lines_more_than_once():
+    found = [features(generate_real(seed)) for seed in SEEDS]
+    assert [name for name in found[0] if sum(cell[name] for cell in found) < 2] == []
+
+
+def test_the_product_and_the_checker_find_the_same_ways():
+    for seed in range(200):
+        cell = generate_real(seed)
+        assert cell == generate_real(seed)
+        layout = Layout(GantryCell(**cell))
+        visits = {
+            (layout.parts[v.part].name, v.stage, layout.stations[v.station].name) for v in layout.visits
+        }
+        assert visits == {(name, *stop) for name, flow in flows(cell).items() for stop in flow.usable}, seed
 
 
 class Pacing:

@@ -19,11 +19,14 @@ def gantry_faults(cell, stations, actions):
         if abs(rows[0].position - here) > TOLERANCE:
             yield say(rows[0], f"wrong start place, which should be {here:g} m")
         here = rows[0].position
+        has_neighbour = len(facts.crews(cell)[rail]) > 1
         for previous, row in pairwise(rows):
+            # A gantry that is pushed aside on its way goes on without a new decision.
+            may_resume = has_neighbour and previous.event == row.event == "move"
             pause = row.start - previous.end
             if pause < -TOLERANCE:
                 yield say(row, f"two actions at once: its {previous.event} lasts until {previous.end:.10g} s")
-            elif pause < delay - TOLERANCE:
+            elif pause < delay - TOLERANCE and not may_resume:
                 yield say(row, f"it stood still for {pause:.10g} s, less than the delay of {delay:g} s")
             station = stations.get(row.station)
             if station and all(

@@ -1,5 +1,6 @@
 """The checker's rules for stations: room, order, work, batches, set-ups and samples."""
 
+import math
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate, groupby
@@ -55,10 +56,15 @@ def _queue_faults(stays, downs, rows):
         if stay.pick is not pick:
             yield say(pick, f"out of order: part {stay.drop.part} came first")
             break
+    ahead_ready = None
     for stay in (stay for stay in stays if stay.work):
         if not _follows_at_once(downs, stay.drop.end, stay.work):
             yield say(stay.work, f"its time should run from the end of the drop, at {stay.drop.end:.10g} s")
-        yield from _misfit(downs, stay.work, support(stay.time))
+        allowed = support(stay.time)
+        if stay.work.end == ahead_ready:  # it may have been held up by the part ahead
+            allowed = [(allowed[0][0], math.inf)]
+        yield from _misfit(downs, stay.work, allowed)
+        ahead_ready = stay.work.end
     yield from (say(row, "only a machine has set-ups") for row in rows if row.event == "setup")
 
 
@@ -160,7 +166,7 @@ def _sample_faults(every, stays):
 def _idle_failures(stays, downs):
     # Work that the run's end cuts short has no row, and may have begun any time after the drop.
     spans = sorted(
-        stay.work[:2] if stay.work else (stay.drop.end, stay.pick.start if stay.pick else float("inf"))
+        stay.work[:2] if stay.work else (stay.drop.end, stay.pick.start if stay.pick else math.inf)
         for stay in stays
     )
     busy_until = list(accumulate((end for _, end in spans), max))
