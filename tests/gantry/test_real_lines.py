@@ -48,9 +48,8 @@ def test_buffer_on_the_route_holds_each_part_for_its_time():
 
 def test_buffer_without_a_time_holds_nothing_up():
     # Only the gantry's 18 s remain, also beside a time that is given as samples.
-    assert_pace(
-        one_machine({"role": "buffer", "time": None}, handling={"pick": {"samples": [2]}, "drop": 3}), 18
-    )
+    handling = {"pick": {"samples": [1, 3]}, "drop": 3}
+    assert_pace(one_machine({"role": "buffer", "time": None}, handling=handling), 18, rel=0.005)
 
 
 def test_hand_over_shelf_lets_two_gantries_work_at_once():
@@ -71,7 +70,7 @@ def test_conveyor_is_loaded_at_one_end_and_unloaded_at_the_other():
 
 def test_conveyor_between_rails_is_limited_by_its_places():
     # Each of five places is taken from the start of the drop to the start of the pick: 3 + 100 s.
-    belt = machine("cool", 100, role="conveyor", capacity=5, exit=0, exit_rail="far", handling={"drop": 3})
+    belt = machine("cool", 100, role="conveyor", capacity=5, exit=0, exit_rail="far", **HANDLED)
     cell = instant_line(belt, route=["cool"])
     cell["stations"][-1]["rail"] = "far"
     cell["gantries"].append({"name": "h", "rail": "far", "grippers": 1, "speed": INSTANT})
