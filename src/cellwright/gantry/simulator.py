@@ -23,7 +23,7 @@ from cellwright.gantry.runs import FEATURES, Runs
 from cellwright.gantry.trace import TraceRow, TraceWriter, trace_rows
 
 # Batches do not depend on the number of cores, so neither do results.
-RULE_BATCH = 1, 8  # the fewest and the most runs
+RULE_BATCH = 1, 32  # the fewest and the most runs
 CHOOSER_BATCH = 128, 256  # in smaller ones, threads only queue for the interpreter
 TRACED_BATCH = 16  # their logs are held in memory
 DECISIONS_BETWEEN_REPORTS = 64
@@ -56,6 +56,7 @@ class GantrySimulator:
         batches = _split(runs, min(max(math.ceil(len(runs) / 2), smallest), largest))
         shares = np.zeros(len(batches))
         abandoned = threading.Event()
+        own = threading.local()  # a thread keeps its records: fresh memory costs as much as a short run
 
         def play(index: int) -> Outcome:
             def tell(share: float) -> None:
@@ -64,7 +65,10 @@ class GantrySimulator:
                 shares[index] = share
                 report(float(shares.mean()))
 
-            return _outcome(self._play(controller, batches[index], seed, horizon, tell), horizon)
+            count = len(batches[index])
+            if getattr(own, "count", 0) != count:
+                own.count, own.runs = count, Runs(self.lines, count, seed)
+            return _outcome(self._play(own.runs, controller, batches[index], horizon, tell), horizon)
 
         threads = 1 if isinstance(controller, OwnFunction) else numba.config.NUMBA_NUM_THREADS
         with _blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
@@ -78,12 +82,12 @@ class GantrySimulator:
     ) -> None:
         writer = TraceWriter(file)
         for batch in _split(runs, TRACED_BATCH):
-            played = self._play(controller, batch, seed, horizon, logged=True)
+            played = self._play(Runs(self.lines, len(batch), seed, logged=True), controller, batch, horizon)
             for index, run in enumerate(batch):
                 writer.write(run, trace_rows(self.layout, played.log(index)))
 
     def trace(self, controller: Controller, run: int, seed: int, horizon: Horizon) -> list[TraceRow]:
-        played = self._play(controller, range(run, run + 1), seed, horizon, logged=True)
+        played = self._play(Runs(self.lines, 1, seed, logged=True), controller, range(run, run + 1), horizon)
         return list(trace_rows(self.layout, played.log(0)))
 
     def sections(self, controller: Controller, seed: int, horizon: Horizon) -> list[Section]:
@@ -93,14 +97,12 @@ class GantrySimulator:
 
     def _play(
         self,
+        runs: Runs,
         controller: Controller,
         numbers: range,
-        seed: int,
         horizon: Horizon,
         tell: Callable[[float], None] = lambda share: None,
-        logged: bool = False,
     ) -> Runs:
-        runs = Runs(self.lines, len(numbers), seed, logged=logged)
         runs.on_pause = lambda: tell(float(runs.clock.mean() / horizon.end))
         runs.begin(runs.everyone, np.array(numbers), horizon.warmup, horizon.end)
         runs.on_pause()

@@ -57,34 +57,44 @@ def advance(line: Line, run: Run, log: Records, rule: int, answer: int, budget: 
     run.progress = Progress.PAUSED
     for _ in range(min(budget, len(log) - run.logged) if len(log) else budget):
         slot, due = calendar.earliest(run.calendar)
-        time, event, who, value = known.now, NONE, NONE, 0.0
         if due > known.now + SAME_INSTANT_S:
             if known.now >= run.end:
                 run.progress = Progress.FINISHED
                 return
             level = guard.verdict(line, known)
-            who, decides_at = _next_decision(line, known)
             if level != NONE:
-                event, value = Event.GUARD_CHECKED.value, float(level)
-            elif decides_at == known.now:
-                event = Event.CHOSE.value
-                value = float(_choice(line, run, who, rule, answer))
-                answer = NONE
-                if value == NONE:
+                _happen(line, run, log, known.now, Event.GUARD_CHECKED.value, 0, float(level))
+                continue
+            who, decides_at = _next_decision(line, known)
+            if decides_at == known.now:
+                action, answer = _choice(line, run, who, rule, answer), NONE
+                if action == NONE:
                     run.progress, run.asking = Progress.ASKING, who
                     return
                 run.decisions += 1
-            else:
-                who, value, start = next_move(line, known)
-                time = min(start, decides_at, guard.next_check(line, known), run.end)
-                if start == known.now:
-                    event = Event.MOVE_ORDERED.value
-                elif time < due:
-                    event = Event.TIMER.value
-        if event == NONE:
-            time = due
+                _happen(line, run, log, known.now, Event.CHOSE.value, who, float(action))
+                continue
+            who, destination, start = next_move(line, known)
+            if start == known.now:
+                _happen(line, run, log, start, Event.MOVE_ORDERED.value, who, destination)
+                continue
+            timer = min(start, decides_at, guard.next_check(line, known), run.end)
+            _watch_for_stall(line, run, min(timer, due))
+            if timer < due:
+                _happen(line, run, log, timer, Event.TIMER.value, 0, 0.0)
+                continue
+        if slot < line.gantry_count:
+            _happen(line, run, log, due, Event.ACTION_ENDED.value, slot, 0.0)
+        else:
             event, who, value = plant.event_in(line, run, slot)
-        _happen(line, run, log, time, event, who, value)
+            _happen(line, run, log, due, event, who, value)
+
+
+@jit
+def _watch_for_stall(line: Line, run: Run, until: float) -> None:
+    if run.known.down == 0 and not is_starved(run.known):
+        run.dry_spell += until - run.known.now
+        run.stalled |= run.dry_spell > STALL_PASSAGES * line.lone_passage
 
 
 @jit
@@ -117,9 +127,6 @@ def _choice(line: Line, run: Run, gantry: int, rule: int, answer: int) -> int:
 @jit
 def _happen(line: Line, run: Run, log: Records, time: float, event: int, who: int, value: float) -> None:
     known = run.known
-    if known.down == 0 and not is_starved(known):
-        run.dry_spell += time - known.now
-        run.stalled |= run.dry_spell > STALL_PASSAGES * line.lone_passage
     knowledge.apply(line, known, time, event, who, value)
     end = plant.react(line, run, event, who, value)
     if len(log):

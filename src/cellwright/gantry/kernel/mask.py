@@ -2,7 +2,7 @@
 
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.drain import can_still_drain
-from cellwright.gantry.kernel.jit import jit, jit_apart
+from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.parts import hand_for, has_free_hand, next_leg_out, state_at, suits
 from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Known, Line, Sort
 from cellwright.gantry.kernel.traffic import is_cut_off
@@ -11,12 +11,7 @@ from cellwright.gantry.kernel.traffic import is_cut_off
 @jit
 def could_pick(line: Line, known: Known, gantry: int, stop: int) -> bool:
     """Whether the gantry may pick here once the station is ready."""
-    return bool(state_at(line, known, stop).load > 0 and _is_safe_to_pick(line, known, gantry, stop))
-
-
-@jit_apart
-def _is_safe_to_pick(line: Line, known: Known, gantry: int, stop: int) -> bool:
-    if not has_free_hand(line, known, gantry, stop):
+    if state_at(line, known, stop).load == 0 or not has_free_hand(line, known, gantry, stop):
         return False
     leg = next_leg_out(line, known, stop)
     hand = sets.first(hand_for(line, gantry, leg))
@@ -43,7 +38,7 @@ def may_drop(line: Line, known: Known, gantry: int, stop: int) -> bool:
     return bool(can_hold and gripper_to_drop(line, known, gantry, stop) != NONE)
 
 
-@jit_apart
+@jit
 def gripper_to_drop(line: Line, known: Known, gantry: int, station: int) -> int:
     """The part held longest, of those that may safely go into a station that has room."""
     me = known.gantries[gantry]

@@ -69,9 +69,7 @@ def _part_way(count: int, stream: Record) -> int:
 
 @jit
 def event_in(line: Line, run: Run, slot: int) -> tuple[int, int, float]:
-    """The event that a calendar slot stands for, whom it befalls, and its value."""
-    if slot < line.gantry_count:
-        return Event.ACTION_ENDED.value, slot, 0.0
+    """The event that a calendar slot after the actions stands for, whom it befalls, and its value."""
     station = slot - line.gantry_count
     if station < line.stop_count:
         nominal, state = line.stops[station], run.known.stations[station]
@@ -93,7 +91,7 @@ def event_in(line: Line, run: Run, slot: int) -> tuple[int, int, float]:
     if action_ends == NEVER:
         return Event.GANTRY_FAILED.value, gantry, 0.0
     _schedule(line, run, slot, action_ends)
-    return Event.TIMER.value, NONE, 0.0
+    return Event.TIMER.value, 0, 0.0
 
 
 @jit

@@ -10,7 +10,7 @@ from cellwright.gantry.kernel import jobs
 from cellwright.gantry.kernel.chance import uniform
 from cellwright.gantry.kernel.jit import jit, jit_apart
 from cellwright.gantry.kernel.jobs import Job
-from cellwright.gantry.kernel.mask import could_pick, is_allowed, may_drop
+from cellwright.gantry.kernel.mask import could_pick, is_allowed, may_drop, may_pick
 from cellwright.gantry.kernel.parts import (
     gripper_for,
     has_free_hand,
@@ -59,7 +59,7 @@ def decide(line: Line, known: Known, gantry: int, rule: int) -> int:
         takes_two = (
             picked and sweeps and me.held == 1 and jobs.has_room_for_two(line, known, gantry, me.parts[0].leg)
         )
-        if (arrived or takes_two) and jobs.pick_job(line, known, gantry, me.stop, sweeps) != Job.FORBIDDEN:
+        if (arrived or takes_two) and may_pick(line, known, gantry, me.stop):
             return PICK
     stop = _next_swap(line, known, gantry) if sweeps and me.held == 1 else NONE
     if stop == NONE:
@@ -72,7 +72,7 @@ def decide(line: Line, known: Known, gantry: int, rule: int) -> int:
         return GO_TO + stop
     if may_drop(line, known, gantry, stop):
         return DROP
-    return PICK if jobs.pick_job(line, known, gantry, stop, sweeps) != Job.FORBIDDEN else WAIT
+    return PICK if may_pick(line, known, gantry, stop) else WAIT
 
 
 @jit_apart
