@@ -25,10 +25,11 @@ def shown(runs):
     return [part.copy() for part in (decisions.context, decisions.rows, decisions.keys, decisions.mask)]
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_replayed_events_reproduce_every_decision(seed):
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("generate", [layouts.generate, layouts.generate_real])
+def test_replayed_events_reproduce_every_decision(generate, seed):
     """The replay has no plant, so a feature that read a drawn time would differ."""
-    lines = cellwright.check(layouts.generate(seed)).bench.simulator.lines
+    lines = cellwright.check(generate(seed)).bench.simulator.lines
     live, rng, seen = Runs(lines, 1, seed, logged=True), np.random.default_rng(seed), []
     live.begin(live.everyone, live.everyone, 0.0, np.inf)
     live.advance(live.everyone)

@@ -65,7 +65,7 @@ def assert_same_actions(cell, rule, duration):
     outputs = {station["name"] for station in layouts.stages(cell)[-1]}
     assert any(row["event"] == "drop" and row["station"] in outputs for row in expected)
     for kernel_row, twin_row in zip(expected, found, strict=True):
-        assert twin_row == pytest.approx(kernel_row, abs=1e-6)
+        assert twin_row | {"type": ""} == pytest.approx(kernel_row, abs=1e-6)  # the twin has no part types
 
 
 def test_twin_meets_a_cycle_worked_out_by_hand():
