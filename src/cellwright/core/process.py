@@ -63,6 +63,7 @@ class Decisions:
     reward: Floats  # [N] the agent's, summed since the episode began
     status: Ints  # [N]
     state: Ints | None = None  # [N] equal for equal states, where states are discrete
+    advice: Ints | None = None  # [N] the action that a sound rule would take, for a learner to start from
 
 
 class Process(Protocol):

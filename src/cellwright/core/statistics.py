@@ -41,7 +41,7 @@ def estimate(values: Floats, exact: bool = False) -> Estimate:
 
 
 def ratio(totals: Floats, counts: Floats, exact: bool = False) -> Estimate | None:
-    """The mean over all things counted in the runs, with the delta method's interval. None if there were none."""
+    """The mean over all things counted in the runs, with the delta method's interval; None without any."""
     if not counts.any():
         return None
     mean = totals.sum() / counts.sum()

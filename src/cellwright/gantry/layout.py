@@ -113,7 +113,7 @@ class Layout(Rails):
         return visit.time.mean if station.batch_wait is None else station.batch_wait
 
     def lone_passage(self) -> float:
-        """Mean seconds for one part alone, by the slowest way, with every set-up, each gantry coming back empty."""
+        """Mean seconds for one part alone: the slowest way, every set-up, each gantry coming back empty."""
         return self._passage(max, with_set_ups=True)
 
     def _passage(self, choose: Callable[[Iterable[float]], float], with_set_ups: bool = False) -> float:
@@ -156,5 +156,7 @@ class Layout(Rails):
             self.visits.append(Visit(node.station, index, node.stage, node.purpose, step, time, onward))
         choices = sum(len(leg.targets) for leg in self.legs)
         if len(self.visits) > MAX_VISITS or len(self.legs) > MAX_LEGS or choices > MAX_TARGETS:
-            message = f"the routes have more than {MAX_VISITS:,} stops or {MAX_LEGS:,} carries in all"
+            message = (
+                f"the routes have over {MAX_VISITS:,} stops, {MAX_LEGS:,} carries or {MAX_TARGETS:,} choices"
+            )
             raise InputError(message, "Merge similar part types, or split the line", ("parts",))

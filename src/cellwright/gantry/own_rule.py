@@ -10,7 +10,7 @@ import numpy as np
 from cellwright.core.errors import InputError
 from cellwright.core.process import Decisions, Ints, OwnFunction
 from cellwright.gantry.kernel.features import Row
-from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Record, Records
+from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Record, Records, Sort
 from cellwright.gantry.layout import Layout
 
 
@@ -88,6 +88,16 @@ def _station_rows(keys: list[int]) -> list[int]:
     return [row for row, key in enumerate(keys) if key >= GO_TO]
 
 
+def _leg_to_drop(line: Record, known: Record, me: Record, stop: int) -> int:
+    """Of two parts for a machine that holds some of a batch, the one that belongs to it."""
+    nominal, state = line["stops"][stop], known["stations"][stop]
+    legs = [int(leg) for leg in me["parts"]["leg"][: me["held"]] if line["visit_at"][leg, stop] != NONE]
+    if nominal["kind"] == Sort.MACHINE and state["load"]:
+        batch = known["slots"][nominal["first_slot"] + state["head"]]["visit"]
+        return next(leg for leg in legs if line["visit_at"][leg, stop] == batch)
+    return legs[0]
+
+
 def _jobs(
     layout: Layout, line: Record, known: Record, gantry: int, rows: Records, keys: list[int], mask: Records
 ) -> dict[Job, int]:
@@ -102,9 +112,7 @@ def _jobs(
             nominal = line["stops"][stop]
             state = known["stations"][nominal["station"]]
             if action == DROP:
-                leg = next(
-                    leg for leg in me["parts"]["leg"][: me["held"]] if line["visit_at"][leg, stop] != NONE
-                )
+                leg = _leg_to_drop(line, known, me, stop)
                 visit, stage = layout.visits[line["visit_at"][leg, stop]], layout.legs[leg].stage
             else:
                 first = known["slots"][nominal["first_slot"] + state["head"]]["visit"]

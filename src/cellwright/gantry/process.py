@@ -1,9 +1,12 @@
 """Gantry lines for a learner to practise on."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cellwright.core.process import Decisions, Declaration, Ints, Objective, Status
 from cellwright.gantry.kernel.records import Records
+from cellwright.gantry.kernel.rules import Rule
 from cellwright.gantry.runs import FEATURES, Runs
 
 # Lines restart at random times, so that a policy keeps meeting the empty line and they never restart in step.
@@ -36,7 +39,7 @@ class GantryProcess:
         self._due[:] = False
         decisions = self._runs.decisions(which)
         decisions.status[decisions.clock >= self._ends[which]] = Status.TRUNCATED
-        return decisions
+        return replace(decisions, advice=self._runs.advice(which, Rule.SWAP))
 
     def act(self, instances: Ints, choices: Ints) -> None:
         over = instances[self._runs.clock[instances] >= self._ends[instances]]

@@ -58,6 +58,12 @@ class Runs:
         status = np.full(count, Status.RUNNING.value)
         return Decisions(which, self._asking[which], self.clock[which], *shown, reward, status)
 
+    def advice(self, which: Ints, rule: Rule) -> Ints:
+        """The action that a rule would take in each run's latest decision."""
+        actions = np.empty(len(which), np.int64)
+        entry.advise(self.lines, self.records, which, rule.value, actions)
+        return actions
+
     def answer(self, which: Ints, choices: Ints) -> None:
         """Take a row of each run's latest decision. The kernel trusts its orders: the mask holds here."""
         actions = self._offered[which, choices]

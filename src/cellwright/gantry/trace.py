@@ -21,7 +21,7 @@ class TraceRow(NamedTuple):
 
 
 def trace_rows(layout: Layout, log: Records) -> Iterator[TraceRow]:
-    """In the order executed. A `work` or `setup` row comes when that ends, and spans the failures within it."""
+    """In the order executed. A `work` or `setup` row comes when that ends, and spans failures."""
     gantries, places = [gantry.name for gantry in layout.gantries], list(layout.starts)
     types = [layout.parts[visit.part].name for visit in layout.visits]
     for gantry, position in zip(gantries, places, strict=True):

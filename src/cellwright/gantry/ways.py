@@ -166,6 +166,6 @@ def _gap(rails: Rails, part: "Part", stage: int, sources: list[int], targets: li
         f"no gantry can carry a part{f' {part.name}' * bool(part.name)} from {names[stage]} "
         f"({listed(rails.exits[number] for number in sources)}) to {names[stage + 1]} ({listed(targets)}). "
         f"With room for its neighbours, {rails.reaches_in_words()}",
-        fix="Widen a gantry's reach so that it covers a station of both, or link them with a buffer or conveyor",
+        fix="Widen a gantry's reach so that it covers a station of both, or link them with a buffer",
         at=("gantries",),
     )

@@ -23,6 +23,7 @@ class Steps:
     rows: Floats
     present: Bools
     mask: Bools
+    advised: Bools  # the row that the process advises, if any
     choice: Ints
     notes: Floats
     clock: Floats
@@ -92,7 +93,8 @@ class Collector:
         while size < wanted:
             asked = self._process.ready()
             choice, notes = actor(asked)
-            shown = (asked.context, asked.rows, asked.keys != NO_KEY, asked.mask)
+            advised = asked.mask & (False if asked.advice is None else asked.keys == asked.advice[:, None])
+            shown = (asked.context, asked.rows, asked.keys != NO_KEY, asked.mask, advised)
             indices = append(Steps(*shown, choice, notes, asked.clock, asked.reward, asked.status))
             self._link(asked, indices, successor)
             self._process.act(asked.instance, choice)

@@ -22,7 +22,8 @@ def learn(
     process = make_process(ppo.INSTANCES, seed)
     declared = process.declaration
     if not (declared.is_deterministic and declared.agents == 1 and declared.objective is Objective.RATE):
-        yield from ppo.learn(process, budget, seed, start)
+        # Unadvised, PPO may never discover the swap on a slow line. The graph below needs it to wander.
+        yield from ppo.learn(process, budget, seed, start, heeds_advice=start is None)
         return
     graph = StateGraph(declared.time_scale)
     shorter = replace(budget, seconds=budget.seconds and PPO_SHARE * budget.seconds)

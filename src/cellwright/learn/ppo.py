@@ -31,6 +31,8 @@ LEARNING_RATE = 3e-3
 ENTROPY_BONUS = 0.04
 VALUE_WEIGHT = 6.0
 CLIP = 0.2
+ADVICE_WEIGHT = 0.5
+ADVICE_SHARE = 0.15  # of the budget, over which that weight falls to nothing
 FORBIDDEN = -1e9
 
 _optimiser = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
@@ -41,6 +43,7 @@ class Batch(NamedTuple):
     rows: Array
     present: Array
     mask: Array
+    advised: Array
     choice: Array
     log_chance: Array
     advantage: Array
@@ -53,6 +56,7 @@ def learn(
     seed: int,
     start: Network | None = None,
     observe: Callable[[Experience], None] = lambda experience: None,
+    heeds_advice: bool = False,
 ) -> Iterator[Checkpoint]:
     """Yields after every round, until the budget is used. `observe` sees all that is played."""
     with patch.dict(os.environ, PJRT_NPROC="1"):  # read once, when JAX makes its thread pool
@@ -71,13 +75,16 @@ def learn(
 
     with threadpool_limits(1), ThreadPoolExecutor(1) as player:
         batches = play(weights)
-        _update(weights, state, batches, 0.0, 0.0)  # compiles
+        _update(weights, state, batches, 0.0, 0.0, 0.0)  # compiles
         seconds, steps, share = 0.0, 0, 0.0
         while share < 1.0:
             began = time.perf_counter()
             playing = player.submit(play, weights)
             left = 1.0 - share
-            weights, state = _update(weights, state, batches, LEARNING_RATE * left, ENTROPY_BONUS * left)
+            heed = heeds_advice * ADVICE_WEIGHT * max(1.0 - share / ADVICE_SHARE, 0.0)
+            weights, state = _update(
+                weights, state, batches, LEARNING_RATE * left, ENTROPY_BONUS * left, heed
+            )
             weights = jax.device_get(weights)
             batches = playing.result()
             seconds += time.perf_counter() - began
@@ -106,26 +113,39 @@ def _batches(experience: Experience, advantages: Advantages, rng: np.random.Gene
     advantage = advantages(experience, values)
     chosen = np.resize(rng.permutation(experience.complete), (BATCHES, count // BATCHES))
     scaled = (advantage - advantage[chosen].mean()) / (advantage[chosen].std() + 1e-8)
-    shown = (steps.context, steps.rows, steps.present, steps.mask, steps.choice.astype(np.int32), log_chance)
+    shown = (
+        steps.context,
+        steps.rows,
+        steps.present,
+        steps.mask,
+        steps.advised,
+        steps.choice.astype(np.int32),
+        log_chance,
+    )
     wanted = (scaled.astype(np.float32), (advantage + values).astype(np.float32))
     return Batch(*(column.take(chosen, axis=0) for column in (*shown, *wanted)))
 
 
-def _loss(weights: Weights, batch: Batch, entropy_bonus: Array) -> Array:
+def _loss(weights: Weights, batch: Batch, entropy_bonus: Array, heed: Array) -> Array:
     scores, values = forward(jnp, weights, batch.context, batch.rows, batch.present)
     log_chances = _log_chances(jnp, scores, batch.mask)
     taken = (log_chances * jax.nn.one_hot(batch.choice, scores.shape[1])).sum(axis=1)
     ratio = jnp.exp(taken - batch.log_chance)
     gain = jnp.minimum(ratio * batch.advantage, jnp.clip(ratio, 1 - CLIP, 1 + CLIP) * batch.advantage)
     entropy = -(jnp.exp(log_chances) * log_chances).sum(axis=1)
-    return (VALUE_WEIGHT * (values - batch.target) ** 2 - gain - entropy_bonus * entropy).mean()
+    agreement = (log_chances * batch.advised).sum(axis=1)
+    return (
+        VALUE_WEIGHT * (values - batch.target) ** 2 - gain - entropy_bonus * entropy - heed * agreement
+    ).mean()
 
 
 @jax.jit
-def _update(weights: Weights, state: Any, batches: Batch, rate: float, entropy_bonus: float) -> Any:
+def _update(
+    weights: Weights, state: Any, batches: Batch, rate: float, entropy_bonus: float, heed: float
+) -> Any:
     def step(carried: tuple[Weights, Any], batch: Batch) -> tuple[tuple[Weights, Any], None]:
         weights, state = carried
-        direction, state = _optimiser.update(jax.grad(_loss)(weights, batch, entropy_bonus), state)
+        direction, state = _optimiser.update(jax.grad(_loss)(weights, batch, entropy_bonus, heed), state)
         return (jax.tree.map(lambda weight, change: weight - rate * change, weights, direction), state), None
 
     return jax.lax.scan(step, (weights, state), batches)[0]

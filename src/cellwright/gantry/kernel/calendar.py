@@ -1,6 +1,7 @@
 """The coming events: a winner tree with a slot for each thing that can happen. The lower slot wins ties.
 
-The gantries' actions change most often, so they have the root's left branch to themselves, which keeps it short.
+The gantries' actions change most often, so they have the root's left branch to themselves, which keeps it
+short.
 """
 
 from numpy import uint64 as unsigned

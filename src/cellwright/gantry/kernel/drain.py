@@ -1,10 +1,12 @@
 """Proves that the line can still be emptied after a pick or a drop.
 
-A zone is a set of hands and stations that can wait for each other in a circle. Between zones waiting goes one
-way, so a zone may count on the others to take its parts, and only the zones that an action touches need a proof.
+A zone is a set of hands and stations that can wait for each other in a circle. Between zones waiting goes
+one way, so a zone may count on the others to take its parts, and only the zones that an action touches need
+a proof.
 
-A zone is calm when each of its hands has a free gripper. That suffices where parts never return to a station:
-nothing is ahead of the most advanced part. It also suffices for one double gripper, which can swap its way out.
+A zone is calm when each of its hands has a free gripper. That suffices where parts never return to a
+station: nothing is ahead of the most advanced part. It also suffices for one double gripper, which can swap
+its way out.
 
 The proof plays a fixed procedure on a sketch. It flushes every part that could leave the zone through empty
 stations, whatever its fate. If parts remain, a full hand drops one, and it flushes again. What can be flushed
@@ -64,7 +66,7 @@ def _is_proved(line: Line, known: Known, number: int, hand: int, station: int, l
 
 @jit
 def _place_for(line: Line, known: Known, zone: int, hand: int, leg: int) -> int:
-    """The visit with which a hand can put a part down: outside the zone for choice, or else the most advanced."""
+    """Where a hand can put a part down: a visit outside the zone for choice, or else the most advanced."""
     place = NONE
     for index in range(line.legs[leg].first_target, line.legs[leg].end_target):
         visit = line.targets[index]

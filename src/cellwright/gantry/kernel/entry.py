@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellwright.gantry.kernel import features, loop
+from cellwright.gantry.kernel import features, loop, rules
 from cellwright.gantry.kernel.chance import mix
 from cellwright.gantry.kernel.jit import cached, source_digest
 from cellwright.gantry.kernel.records import Progress, Records
@@ -15,6 +15,7 @@ class Entry(NamedTuple):
     begin: Callable[..., object]
     advance: Callable[..., object]
     describe: Callable[..., object]
+    advise: Callable[..., object]
 
 
 def _entry_points(digest: int) -> Entry:
@@ -57,7 +58,14 @@ def _entry_points(digest: int) -> Entry:
             rewards[index] = features.work_done(line, run.known, gantry)
         return digest
 
-    return Entry(begin, advance, describe)
+    @cached
+    def advise(lines: Records, runs: Records, which: Records, rule: int, actions: Records) -> int:
+        for index in range(len(which)):
+            run = runs[which[index]]
+            actions[index] = rules.decide(lines[0], run.known, run.asking, rule)
+        return digest
+
+    return Entry(begin, advance, describe, advise)
 
 
-begin, advance, describe = _entry_points(int(source_digest()[:15], 16))
+begin, advance, describe, advise = _entry_points(int(source_digest()[:15], 16))

@@ -1,7 +1,7 @@
 """One run: events pass from the plant to the controller, and orders back.
 
-At one instant, the plant's events come first: ends of actions in rail order, then ready parts, then failures
-and repairs. Then gantries decide, in rail order. Then moves start.
+At one instant, the plant's events come first: ends of actions, then what stations finish or start, then the
+failures and repairs of stations, then those of gantries. Then gantries decide. Then moves start.
 """
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Questions about where parts are and where they may go."""
 
+from numpy import uint64 as unsigned
+
 from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.records import NONE, Known, Line, Record, Sort
@@ -7,7 +9,7 @@ from cellwright.gantry.kernel.records import NONE, Known, Line, Record, Sort
 
 @jit
 def state_at(line: Line, known: Known, stop: int) -> Record:
-    return known.stations[line.stops[stop].station]
+    return known.stations[unsigned(line.stops[stop].station)]  # spares the check for a negative index
 
 
 @jit

@@ -1,8 +1,9 @@
 """The kernel's data. Capacities are fixed, so a new cell never triggers a compile.
 
-Times are seconds and positions metres. Stops, visits and legs are those of `Layout`, and a station goes by the
-number of the stop where it takes parts. A hand is a gantry's grippers, or one of them where their roles are
-fixed; a gantry's first hand has its number. A set of gantries or hands is an integer with one bit for each.
+Times are seconds and positions metres. Stops, visits and legs are those of `Layout`, and a station goes by
+the number of the stop where it takes parts. A hand is a gantry's grippers, or one of them where their roles
+are fixed; a gantry's first hand has its number. A set of gantries or hands is an integer with one bit for
+each.
 """
 
 from enum import IntEnum
@@ -325,7 +326,7 @@ HIDDEN_GANTRY = _record(
     failures=HIDDEN_FAILURES,
 )
 
-CALENDAR = _record(times=(float, CALENDAR_NODES), winners=(np.int16, CALENDAR_NODES))
+CALENDAR = _record(times=(float, CALENDAR_NODES), winners=(np.uint16, CALENDAR_NODES))
 
 RUN = _record(
     progress=int,

@@ -46,7 +46,7 @@ class Rule(IntEnum):
     PRIORITIES = 6
 
 
-@jit_apart
+@jit
 def decide(line: Line, known: Known, gantry: int, rule: int) -> int:
     me = known.gantries[gantry]
     sweeps = rule == Rule.SWAP and line.gantries[gantry].grippers == 2
@@ -86,7 +86,7 @@ def decide_at_random(line: Line, known: Known, gantry: int, stream: Record) -> i
             return action
 
 
-@jit_apart
+@jit
 def _best_job(line: Line, known: Known, gantry: int, rule: int, sweeps: bool) -> int:
     drive, me = line.gantries[gantry], known.gantries[gantry]
     best, best_rank = NONE, (UNLIMITED, 0.0, 0.0)
