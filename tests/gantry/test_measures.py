@@ -40,3 +40,24 @@ def test_the_default_horizon_gives_the_long_run_throughput(tmp_path):
     usual = cellwright.evaluate(cell, "swap")
     long = cellwright.evaluate(cell, "swap", runs=4, duration=100 * usual.duration_s, seed=1)
     assert usual.estimate.mean == pytest.approx(long.estimate.mean, rel=0.01)
+
+
+def test_parts_that_lie_in_a_buffer_count_in_the_lead_time():
+    cell = one_machine(gantry={"grippers": 2}, route=["turn", "mill"])
+    cell["stations"] += [
+        {"name": "Shelf", "role": "buffer", "after": "turn", "capacity": 10, "position": 5},
+        {"name": "Mill", "step": "mill", "time": 70, "position": 6},
+    ]
+    found = cellwright.evaluate(cell, "swap")
+    assert found.work_in_progress["mean"] > 10
+    assert found.lead_time_s["mean"] == pytest.approx(
+        3600 * found.work_in_progress["mean"] / found.estimate.mean
+    )
+
+
+@pytest.mark.parametrize("duration", [None, "8 h"])
+def test_lots_that_outlast_a_run_are_met_at_any_phase(duration):
+    # Half of the time goes to 1,000 parts of 36 s, and half to 500 of 72 s.
+    parts = [{"name": "A", "batch": 1000}, {"name": "B", "batch": 500, "times": {"turn": 54}}]
+    found = cellwright.evaluate(one_machine(parts=parts), "pull", duration=duration).estimate
+    assert found.mean == pytest.approx(75, rel=0.01)

@@ -255,7 +255,7 @@ MISTAKES |= {
         ],
         "clearance": 1,
     },
-    "the routes have more than": {"route": ["mill"] * 128, "parts": [{"name": f"P{n}"} for n in range(32)]},
+    "the routes have over": {"route": ["mill"] * 128, "parts": [{"name": f"P{n}"} for n in range(32)]},
 }
 
 

@@ -13,6 +13,7 @@ from cellwright.core.quantities import LENGTH, Acceleration, Duration, Length, S
 
 SHORTEST_INTERVAL_S = 1e-3  # arrivals or failures any closer would keep a run's clock from advancing
 MOST_SCRAP = 0.5
+LEAST_AVAILABILITY = 0.01  # any less is likely to be 0.95 in a column of percentages
 
 Role = Literal["input", "output", "scrap", "buffer", "conveyor", "turnover", "inspection"]
 
@@ -151,6 +152,9 @@ class Equipment(FileModel):
         elif len(given) == 1 and self.availability != 1:
             absent = "mtbf" if self.mttr else "mttr"
             yield Problem(f"{absent} is missing", f"Add {absent}, or remove {given[0]}", (given[0],))
+        elif self.availability and self.availability <= LEAST_AVAILABILITY:
+            found = f"{self.availability:.2%}"
+            yield Problem("it would hardly ever run", "Write it like 95% or 0.95", ("availability",), found)
         elif self.availability == 0 or (self.up_time and self.up_time.mean < SHORTEST_INTERVAL_S):
             fix = "Raise it, or give a longer repair time"
             yield Problem("this leaves no time between failures", fix, ("availability",), self.availability)

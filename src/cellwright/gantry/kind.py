@@ -64,7 +64,8 @@ class GantryBench:
         share = float(tallies["fallbacks"].sum() / max(tallies["decisions"].sum(), 1))
         scrap = float(tallies["scrapped"].sum() / max(finished.sum(), 1))
         stock = estimate(tallies["work_in_progress"], not self.is_random)
-        lead = ratio(tallies["lead_times"], tallies["counted"], not self.is_random)
+        # By Little's law, so that parts count even if a policy leaves them lying in a buffer.
+        lead = ratio(tallies["part_seconds"], finished, not self.is_random)
         return [
             Fact("work_in_progress", stock.to_dict(), "Work in progress", f"{stock.mean:.1f} parts"),
             Fact(

@@ -12,7 +12,7 @@ from cellwright.gantry.equipment import Equipment, Station
 from cellwright.gantry.kernel.records import DROP, LINE, NONE, PICK, UNLIMITED, Record, Records, Shape, Sort
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.limits import MAX_PRIORITIES
-from cellwright.gantry.run_length import fails_rarely, is_random
+from cellwright.gantry.run_length import fails_rarely, is_random, paces, round_of_lots
 from cellwright.gantry.ways import Fate, Purpose
 from cellwright.gantry.zones import Hands, zones
 
@@ -50,11 +50,13 @@ class _Packer:
         line["stop_count"], line["gantry_count"], line["type_count"] = stops, gantries, len(layout.parts)
         line["clearance"], line["delay"] = layout.clearance, layout.delay
         line["lone_passage"], line["cycle"] = layout.lone_passage(), self.cycle
+        line["round_of_lots"] = round_of_lots(layout)
         line["is_random"] = is_random(layout, self.cycle)
         line["first_action_leaf"] = 2 << (gantries - 1).bit_length()
         line["first_other_leaf"] = 3 << (gantries + 2 * stops - 1).bit_length()
-        for number, part in enumerate(layout.parts):  # a lone type is one endless lot
-            line["types"][number] = part.weight, (part.batch or 1) if layout.parts[1:] else UNLIMITED
+        for number, (part, pace) in enumerate(zip(layout.parts, paces(layout, self.cycle), strict=True)):
+            lot = (part.batch or 1) if layout.parts[1:] else UNLIMITED  # a lone type is one endless lot
+            line["types"][number] = part.weight, lot, pace
         for step in (
             self._stops,
             self._visits,

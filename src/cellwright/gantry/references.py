@@ -93,7 +93,16 @@ def _routes(cell: "GantryCell") -> Iterator[Problem]:
                 yield Problem("every station of this step is switched off", "Enable one", (*at, index), step)
 
 
+def _all_off(cell: "GantryCell", names: tuple[str, ...] | None, at: KeyPath) -> Iterator[Problem]:
+    if names and {station.name for station in cell.stations if not station.is_on} >= set(names):
+        yield Problem("every station named here is switched off", "Enable one", at, names)
+
+
 def _parts(cell: "GantryCell") -> Iterator[Problem]:
+    shares = [part.share for part in cell.part_types if part.share]
+    if shares and min(shares) < 1 and max(shares) >= 5:
+        fix = "Write all as percentages, or all as whole numbers"
+        yield Problem("the shares seem to mix percentages and counts", fix, ("parts",), shares)
     for index, part in enumerate(cell.parts or ()):
         route = cell.route_of(part)
         doers = [station.name for station in cell.stations if set(station.step or ()) & set(route)]
@@ -102,6 +111,7 @@ def _parts(cell: "GantryCell") -> Iterator[Problem]:
         )
         for role, names in (("input", part.input), ("output", part.output)):
             yield from _unknown(names, _with_role(cell, role), role, ("parts", index, role))
+            yield from _all_off(cell, names, ("parts", index, role))
         if part.share is None and any(other.share for other in cell.part_types):
             yield Problem("share is missing", "Give every part type a share, or none", ("parts", index))
 
@@ -121,6 +131,7 @@ def _exits(cell: "GantryCell") -> Iterator[Problem]:
                 )
         if station.inspect:
             at = ("stations", index, "inspect", "at")
+            yield from _all_off(cell, station.inspect.at if station.is_on else None, at)
             yield from _unknown(station.inspect.at, _with_role(cell, "inspection"), "inspection station", at)
 
 

@@ -1,6 +1,7 @@
 """How long and how often a line must be simulated. Lengths are in cycles: seconds a part at the bound."""
 
 import math
+from collections import defaultdict
 
 from cellwright.core.errors import InputError
 from cellwright.core.outcome import Horizon
@@ -11,7 +12,8 @@ from cellwright.gantry.references import times_in
 
 RANDOM_RUN, LONG_RUN = 300, 2000
 RARE = 30  # between failures
-LONGEST_PATTERNS = 10_000
+ROUNDS, LONGEST_PATTERNS = 50, 10_000  # of lots and counts in a lone run, and the most cycles for them
+LONGEST_ROUND = 2e6
 MOST_PARTS_A_RUN = 1e8
 FAILURES_TO_MEET = 10  # of each station, in all runs together
 NEGLIGIBLE_DOWNTIME = 5e-4
@@ -26,7 +28,7 @@ def _in_use(layout: Layout) -> list[Equipment]:
 
 
 def is_random(layout: Layout, cycle: float) -> bool:
-    """A rare stop counts even if its times are fixed, since runs meet it at a random phase."""
+    """A rare stop or a long pattern counts even if its times are fixed, as runs meet it at any phase."""
     stations = layout.used_stations()
     times = [visit.time for visit in layout.visits]
     times += [time for thing in _in_use(layout) for time in (thing.up_time, thing.repair_time)]
@@ -35,22 +37,41 @@ def is_random(layout: Layout, cycle: float) -> bool:
     )
     return (
         any(time and time.is_random for time in times)
+        or ROUNDS * max(round_of_lots(layout), _longest_count(layout)) > LONGEST_PATTERNS
         or any(station.scrap for station in stations)
         or any(fails_rarely(thing, cycle) for thing in _in_use(layout))
     )
 
 
-def _longest_pattern(layout: Layout, is_random: bool) -> float:
-    """Cycles until the lots have come round, and the counts of parts too unless runs meet them at random."""
-    lots = max((part.batch or 1) / share for part, share in zip(layout.parts, layout.shares, strict=True))
-    stations = [] if is_random else layout.used_stations()
+def round_of_lots(layout: Layout) -> float:
+    """Parts until every type has had its turn."""
+    rounds = ((part.batch or 1) / share for part, share in zip(layout.parts, layout.shares, strict=True))
+    return min(max(rounds), LONGEST_ROUND) if layout.parts[1:] else 1.0
+
+
+def paces(layout: Layout, cycle: float) -> list[float]:
+    """Rough seconds a part of each type: its slowest step's, shifted so that the mix takes one cycle."""
+    rates: dict[tuple[int, int], float] = defaultdict(float)
+    for visit in layout.visits:
+        if visit.step and visit.time and visit.time.mean:
+            rates[visit.part, visit.stage] += layout.stations[visit.station].slots / visit.time.mean
+    slowest = [0.0] * len(layout.parts)
+    for (part, _), rate in rates.items():
+        slowest[part] = max(slowest[part], 1 / rate)
+    shift = cycle - sum(share * time for share, time in zip(layout.shares, slowest, strict=True))
+    return [max(time + shift, cycle / 20) for time in slowest]
+
+
+def _longest_count(layout: Layout) -> float:
+    """Cycles until every tool change and inspection has come round."""
+    stations = layout.used_stations()
     counts = (
         count.every * sum(other.step == station.step for other in stations)
         for station in stations
         for count in (station.tool_change, station.inspect)
         if count
     )
-    return max([lots, *counts])
+    return max(counts, default=1)
 
 
 def horizon(
@@ -64,7 +85,9 @@ def horizon(
     if duration is None:
         # Chance averages out over runs. In a lone run, a part more or less must not show.
         random = is_random(layout, cycle)
-        patterns = min((10 if random else 50) * _longest_pattern(layout, random), LONGEST_PATTERNS)
+        count = _longest_count(layout)
+        count = 1 if random and count < LONG_RUN else count  # runs meet it often, each at its own phase
+        patterns = min((10 if random else ROUNDS) * max(round_of_lots(layout), count), LONGEST_PATTERNS)
         rarest = min(max(thing.failure_interval for thing in things), RARE * cycle)
         usual = max(RANDOM_RUN if random else LONG_RUN, patterns) * cycle
         duration = _rounded(effort * max(usual, 4 * fill, 20 * rarest))

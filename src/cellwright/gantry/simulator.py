@@ -130,7 +130,7 @@ def _split(runs: range, size: int) -> list[range]:
 
 
 def _outcome(runs: Runs, horizon: Horizon) -> Outcome:
-    counts = ("decisions", "fallbacks", "stalled", "counted", "scrapped", "lead_times")
+    counts = ("decisions", "fallbacks", "stalled", "counted", "scrapped", "part_seconds")
     tallies = {name: runs.records[name].astype(float) for name in counts}
     tallies["work_in_progress"] = runs.records["part_seconds"] / horizon.duration
     return Outcome(tallies["counted"] * 3600.0 / horizon.duration, tallies)

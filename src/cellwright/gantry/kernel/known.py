@@ -133,7 +133,7 @@ def _start_drop(line: Line, known: Known, gantry: int) -> None:
     if gripper == 0 and me.held == 2 and line.visit_at[me.parts[1].leg, me.stop] != NONE:
         gripper = gripper_to_drop(line, known, gantry, me.stop)
     held = me.parts[gripper]
-    part.number, part.entered, part.visit = held.number, held.entered, line.visit_at[held.leg, me.stop]
+    part.number, part.visit = held.number, line.visit_at[held.leg, me.stop]
     known.full &= ~hand_for(line, gantry, held.leg)
     stations.put(line, known, me.stop, part)
     me.held -= 1

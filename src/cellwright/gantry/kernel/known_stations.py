@@ -1,4 +1,4 @@
-"""What the controller makes of events at stations. Only `known.apply` calls these."""
+"""What the controller makes of events at stations. Once a run has begun, only `apply` calls these."""
 
 from cellwright.gantry.kernel.jit import jit, jit_apart
 from cellwright.gantry.kernel.parts import clock_of, slot_of
@@ -51,28 +51,27 @@ def take(line: Line, known: Known, station: int, part: Record) -> None:
         state.ready -= 1
     if nominal.kind != Sort.INPUT:
         stored = known.slots[nominal.first_slot + state.head]
-        part.number, part.visit, part.leg, part.entered = (
-            stored.number,
-            stored.visit,
-            stored.leg,
-            stored.entered,
-        )
+        part.number, part.visit, part.leg = stored.number, stored.visit, stored.leg
         state.head = slot_of(nominal, state, 1) - nominal.first_slot
         following = known.slots[nominal.first_slot + state.head]
         state.leg_out = following.leg if state.load else _onward(line, nominal.usual_visit)
         return
     known.entered += 1
-    part.number, part.entered, part.visit = (
-        known.entered,
-        known.now,
-        line.first_visit[known.next_type, station],
-    )
+    part.number, part.visit = known.entered, line.first_visit[known.next_type, station]
     part.leg = state.leg_out
     known.supplied -= state.ready == 0
-    known.entered_by_type[known.next_type] += 1
-    known.lot_left -= 1
-    if known.lot_left == 0:
-        _plan_next_lot(line, known)
+    advance_plan(line, known, 1)
+
+
+@jit
+def advance_plan(line: Line, known: Known, parts: int) -> None:
+    while parts > 0:
+        taken = min(parts, known.lot_left)
+        known.entered_by_type[known.next_type] += taken
+        known.lot_left -= taken
+        parts -= taken
+        if known.lot_left == 0:
+            _plan_next_lot(line, known)
 
 
 @jit
@@ -82,7 +81,7 @@ def put(line: Line, known: Known, station: int, part: Record) -> None:
     state.since = known.now
     if nominal.kind != Sort.EXIT:
         stored = known.slots[slot_of(nominal, state, state.load)]
-        stored.number, stored.visit, stored.entered = part.number, part.visit, part.entered
+        stored.number, stored.visit = part.number, part.visit
         stored.leg = _onward(line, part.visit)
         state.leg_out = known.slots[nominal.first_slot + state.head].leg
         state.load += 1

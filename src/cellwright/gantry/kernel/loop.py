@@ -42,7 +42,7 @@ BY_GANTRIES = tuple(
 def begin(line: Line, run: Run, seed: np.uint64, warmup: float, end: float) -> None:
     run.progress, run.warmup, run.end = Progress.PAUSED, warmup, end
     run.counted = run.scrapped = run.decisions = run.fallbacks = run.logged = run.stalled = 0
-    run.dry_spell = run.lead_times = run.part_seconds = 0.0
+    run.dry_spell = run.part_seconds = 0.0
     knowledge.begin(line, run.known)
     plant.begin(line, run, seed)
 

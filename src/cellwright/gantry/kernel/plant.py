@@ -5,6 +5,7 @@ import numpy as np
 from cellwright.gantry.kernel import calendar, failures, sets
 from cellwright.gantry.kernel.chance import draw, mix, uniform
 from cellwright.gantry.kernel.jit import jit
+from cellwright.gantry.kernel.known_stations import advance_plan
 from cellwright.gantry.kernel.motion import travel_time
 from cellwright.gantry.kernel.parts import clock_of, slot_of
 from cellwright.gantry.kernel.records import (
@@ -34,6 +35,9 @@ def begin(line: Line, run: Run, seed: np.uint64) -> None:
     """Streams go by name, so that moving or adding a station keeps the pairing."""
     calendar.clear(line, run.calendar)
     run.rule_stream.state = mix(seed, np.uint64(1))
+    is_under_way = line.is_random and run.warmup > 0.0  # as if the line had been running for a long time
+    if is_under_way and line.type_count > 1:
+        _skip_plan(line, run, uniform(run.rule_stream) * line.round_of_lots * line.cycle)
     for gantry in range(line.gantry_count):
         drive, hidden = line.gantries[gantry], run.gantries[gantry]
         hidden.picked_at = NONE
@@ -51,7 +55,7 @@ def begin(line: Line, run: Run, seed: np.uint64) -> None:
             mix(own, np.uint64(3)),
         )
         unseen.quality_stream.state = mix(own, np.uint64(4))
-        if line.is_random and run.warmup > 0.0:  # as if the line had been running for a long time
+        if is_under_way:
             state = run.known.stations[station]
             state.tool_wear = _part_way(nominal.tool_life, unseen.quality_stream)
             state.uninspected = _part_way(nominal.inspect_every, unseen.quality_stream)
@@ -60,6 +64,16 @@ def begin(line: Line, run: Run, seed: np.uint64) -> None:
             _schedule(line, run, _work_slot(line, station), unseen.next_arrival)
         due = failures.begin(line, nominal.failures, unseen.failures, own, run.warmup > 0.0)
         _schedule(line, run, _failure_slot(line, station), due)
+
+
+@jit
+def _skip_plan(line: Line, run: Run, seconds: float) -> None:
+    """By time and not by parts, since a line spends longer on the lots of a slow type."""
+    while seconds > 0.0:
+        pace = line.types[run.known.next_type].pace
+        parts = min(run.known.lot_left, int(seconds / pace) + 1)
+        advance_plan(line, run.known, parts)
+        seconds -= parts * pace
 
 
 @jit
@@ -193,7 +207,7 @@ def _start_drop(line: Line, run: Run, gantry: int) -> float:
     station, hidden = run.known.gantries[gantry].stop, run.gantries[gantry]
     nominal, stream = line.stops[station], run.stations[station].handling_stream
     at_once = hidden.picked_at == station and run.known.now - hidden.pick_end <= line.delay + SAME_INSTANT_S
-    hidden.picked_at, hidden.entered = NONE, run.known.latest.entered
+    hidden.picked_at = NONE
     if at_once and nominal.swap.shape_code != Shape.ABSENT:
         duration = max(draw(line, nominal.swap, stream) - (hidden.pick_end - hidden.pick_start), 0.0)
     else:
@@ -215,7 +229,6 @@ def _finish_handling(line: Line, run: Run, gantry: int) -> None:
                 run.scrapped += 1
             else:
                 run.counted += 1
-                run.lead_times += run.known.now - run.gantries[gantry].entered
     elif me.previous == Activity.DROPPING:
         _draw_work(line, run, me.stop)
         _follow(line, run, me.stop)

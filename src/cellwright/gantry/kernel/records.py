@@ -193,6 +193,7 @@ LINE = _record(
     clearance=float,
     delay=float,
     is_random=int,
+    round_of_lots=float,  # parts
     lone_passage=float,
     cycle=float,  # seconds a part at the upper bound
     first_action_leaf=int,  # in the calendar
@@ -200,7 +201,7 @@ LINE = _record(
     stops=(STOP, MAX_STATIONS),
     gantries=(GANTRY, MAX_GANTRIES),
     hands=(HAND, MAX_HANDS),
-    types=(_record(weight=float, lot=int), MAX_PART_TYPES),
+    types=(_record(weight=float, lot=int, pace=float), MAX_PART_TYPES),
     visits=(VISIT, MAX_VISITS),
     legs=(LEG, MAX_LEGS),
     targets=(int, MAX_TARGETS),  # visits
@@ -221,7 +222,6 @@ PART = _record(
     number=int,
     visit=int,  # its present or latest one
     leg=int,  # its next or present one; onward until it is known to be another
-    entered=float,
     due=float,  # by nominal times, on its station's clock
 )
 
@@ -322,7 +322,6 @@ HIDDEN_GANTRY = _record(
     picked_at=int,  # the stop of its latest pick, until a drop follows
     pick_start=float,
     pick_end=float,
-    entered=float,  # when the part of its latest drop came into the line
     failures=HIDDEN_FAILURES,
 )
 
@@ -335,7 +334,6 @@ RUN = _record(
     end=float,
     counted=int,  # deliveries after the warm-up
     scrapped=int,
-    lead_times=float,  # summed over those deliveries
     part_seconds=float,  # spent in the line after the warm-up
     decisions=int,
     fallbacks=int,
