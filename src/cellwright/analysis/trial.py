@@ -55,10 +55,15 @@ class Trial:
     def first_runs(self, controller: Controller) -> int:
         return 1 if self.is_exact(controller) else FIRST_RUNS
 
+    def least_runs(self) -> int:
+        """To meet the cell's rare events."""
+        return min(self.bench.least_runs(self.horizon), MOST_ADDED_RUNS) if self.bench.is_random else 1
+
     def run(self, controller: Controller, runs: int | None = None) -> Outcome:
         """Without a number of runs, they are added until the interval is tight."""
-        least = 1 if self.is_exact(controller) else min(self.bench.least_runs(self.horizon), MOST_ADDED_RUNS)
-        outcome = self._simulate(controller, range(runs or max(self.first_runs(controller), least)))
+        outcome = self._simulate(
+            controller, range(runs or max(self.first_runs(controller), self.least_runs()))
+        )
         while runs is None and (done := len(outcome.values)) < MOST_ADDED_RUNS:
             found = self.estimate(controller, outcome)
             if found.margin <= TIGHT * abs(found.mean):

@@ -174,5 +174,7 @@ def _variations(
         varied = check(cell)
         horizon = varied.horizon(warmup, duration)
         changed = replace(trial, bench=varied.bench, horizon=horizon, progress=silent)
-        found = list(_side_by_side(varied, changed, entrants, runs if varied.bench.is_random else 1).values())
+        # A tight interval for each would take a slow line many minutes. Rare failures must still show.
+        enough = max(changed.first_runs(entrants[0].controller), changed.least_runs() // 3)
+        found = list(_side_by_side(varied, changed, entrants, runs or enough).values())
         yield Variation(name, found[0], found[-1])
