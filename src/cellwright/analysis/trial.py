@@ -2,20 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 
-from cellwright.core.errors import InputError
-from cellwright.core.kind import RANDOM, Bench, Metric
-from cellwright.core.outcome import Horizon, Outcome
+from cellwright.core.kind import RANDOM, Bench, Metric, RunCounts
+from cellwright.core.outcome import CYCLES, Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller
 from cellwright.core.progress import Progress, silent
 from cellwright.core.statistics import Estimate, estimate
 
-FIRST_RUNS = 32
-MOST_ADDED_RUNS = 2048
 TIGHT = 0.005  # an interval's margin, as a share of the mean
 TIE = 0.001  # a smaller lead may be no more than where a run happens to end
 MOST_TIE_BREAKS = 2  # times that the runs are doubled to tell the best two apart
@@ -45,36 +42,49 @@ class Trial:
         return not self.bench.is_random and controller != BuiltIn(RANDOM)
 
     def estimate(self, controller: Controller, outcome: Outcome) -> Estimate:
-        return estimate(outcome.values, self.is_exact(controller))
+        found = estimate(outcome.values, self.is_exact(controller))
+        cycles = outcome.tallies.get(CYCLES)
+        return found if cycles is None else replace(found, p95=float(np.quantile(cycles, 0.95)))
 
     def difference(self, outcome: Outcome, other: Outcome) -> Estimate:
-        if len(outcome.values) != len(other.values):
-            raise InputError("a paired difference needs the same number of runs", "Give both the same runs")
-        return estimate(outcome.values - other.values, not self.bench.is_random)
+        """Over the runs that both have had."""
+        runs = min(len(outcome.values), len(other.values))
+        return estimate(outcome.values[:runs] - other.values[:runs], not self.bench.is_random)
+
+    def counts(self, controller: Controller) -> RunCounts:
+        return self.bench.run_counts(controller, self.horizon)
 
     def first_runs(self, controller: Controller) -> int:
-        return 1 if self.is_exact(controller) else FIRST_RUNS
+        return 1 if self.is_exact(controller) else max(self.counts(controller).first, 1)
 
-    def least_runs(self) -> int:
+    def least_runs(self, controller: Controller) -> int:
         """To meet the cell's rare events."""
-        return min(self.bench.least_runs(self.horizon), MOST_ADDED_RUNS) if self.bench.is_random else 1
+        needed = self.bench.least_runs(self.horizon) if self.bench.is_random else 1
+        return min(needed, self.counts(controller).most)
 
     def run(self, controller: Controller, runs: int | None = None) -> Outcome:
         """Without a number of runs, they are added until the interval is tight."""
-        outcome = self._simulate(
-            controller, range(runs or max(self.first_runs(controller), self.least_runs()))
-        )
-        while runs is None and (done := len(outcome.values)) < MOST_ADDED_RUNS:
+        first = runs or max(self.first_runs(controller), self.least_runs(controller))
+        outcome, most = self._simulate(controller, range(first)), self.counts(controller).most
+        while runs is None and (done := len(outcome.values)) < most:
             found = self.estimate(controller, outcome)
             if found.margin <= TIGHT * abs(found.mean):
                 break
             needed = math.ceil(1.1 * done * (found.margin / (TIGHT * found.mean)) ** 2)
-            outcome = self._extended(controller, outcome, min(needed, MOST_ADDED_RUNS))
+            outcome = self._extended(controller, outcome, min(needed, most))
         return outcome
 
     def best_of(self, controllers: Mapping[str, Controller]) -> str:
-        """The one with the best mean; of equals, the first. Those that are still in doubt get more runs."""
-        outcomes = {name: self.run(each, self.first_runs(each)) for name, each in controllers.items()}
+        """The one with the best mean; of equals, the first. Those that are still in doubt get more runs.
+
+        A slow one has too few runs for its mean to be trusted, so it needs a clear lead.
+        """
+        slow = {name: each for name, each in controllers.items() if self.counts(each).is_slow}
+        outcomes = {
+            name: self.run(each, self.first_runs(each))
+            for name, each in controllers.items()
+            if name not in slow
+        }
         for _ in range(MOST_TIE_BREAKS):
             leader = outcomes[self._leader(outcomes)]
             gaps = {name: self.difference(outcome, leader) for name, outcome in outcomes.items()}
@@ -83,7 +93,13 @@ class Trial:
                 break
             runs = 2 * len(leader.values)
             outcomes = {name: self._extended(controllers[name], outcomes[name], runs) for name in close}
-        return self._leader(outcomes)
+        best = self._leader(outcomes)
+        for name, controller in slow.items():
+            outcomes[name] = self.run(controller, self.first_runs(controller))
+            lead = self.difference(outcomes[name], outcomes[best])
+            if self.metric.sign * lead.mean > max(lead.margin, TIE * abs(outcomes[best].values.mean())):
+                best = name
+        return best
 
     def _leader(self, outcomes: Mapping[str, Outcome]) -> str:
         scores = {name: self.metric.sign * outcome.values.mean() for name, outcome in outcomes.items()}

@@ -6,7 +6,10 @@ from importlib import import_module
 from cellwright.core.cell import Cell
 from cellwright.core.kind import Kind
 
-KINDS = {"gantry": ("cellwright.gantry.kind", "GANTRY")}
+KINDS = {
+    "gantry": ("cellwright.gantry.kind", "GANTRY"),
+    "assembly": ("cellwright.assembly.kind", "ASSEMBLY"),
+}
 
 
 def kind_named(name: str) -> Kind:

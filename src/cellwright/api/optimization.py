@@ -175,6 +175,8 @@ def _variations(
         horizon = varied.horizon(warmup, duration)
         changed = replace(trial, bench=varied.bench, horizon=horizon, progress=silent)
         # A tight interval for each would take a slow line many minutes. Rare failures must still show.
-        enough = max(changed.first_runs(entrants[0].controller), changed.least_runs() // 3)
+        enough = max(
+            changed.first_runs(entrants[0].controller), changed.least_runs(entrants[0].controller) // 3
+        )
         found = list(_side_by_side(varied, changed, entrants, runs or enough).values())
         yield Variation(name, found[0], found[-1])

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from cellwright.analysis.acceptance import SHIFTS, Acceptance, acceptance
 from cellwright.analysis.plan import BASE, Case, Plan, read_plan, read_shift, read_target
-from cellwright.analysis.trial import MOST_ADDED_RUNS, TIE, Trial
+from cellwright.analysis.trial import TIE, Trial
 from cellwright.api import controllers, study_story
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
 from cellwright.api.cells import Check, check
@@ -294,8 +294,8 @@ def _enough_runs(trials: Sequence[Trial], entrants: Sequence[Named], tighten: bo
     needed = [min(len(trials[0].run(entrants[0].controller).values), MOST_RUNS) if tighten else 1]
     for trial, named in zip(trials, entrants, strict=True):
         if not trial.is_exact(named.controller):
-            needed += [trial.first_runs(named.controller), trial.bench.least_runs(trial.horizon)]
-    return min(max(needed), MOST_ADDED_RUNS)
+            needed += [trial.first_runs(named.controller), trial.least_runs(named.controller)]
+    return max(needed)
 
 
 def _acceptances(

@@ -5,12 +5,15 @@ import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, cast
 
 from pydantic import PlainSerializer, PlainValidator
 
 from cellwright.core.errors import InputError, fixed_word, suggest
 from cellwright.core.quantities import DURATION
+
+if TYPE_CHECKING:
+    from cellwright.core.process import Floats
 
 Shape = Literal["constant", "uniform", "triangular", "exponential", "erlang", "lognormal", "samples"]
 
@@ -61,6 +64,31 @@ class Distribution:
             return 0.0 if self.is_random else self.mean
         return min(self.parameters)
 
+    def quantile(self, chance: "Floats") -> "Floats":
+        """The time that a draw stays below with each chance."""
+        import numpy as np
+        from scipy import stats
+
+        if not self.is_random:
+            return np.full_like(chance, self.mean)
+        if self.shape == "samples":
+            return np.sort(self.parameters)[(chance * len(self.parameters)).astype(int)]
+        first, last = self.parameters[0], self.parameters[-1]
+        times: Floats
+        if self.shape == "uniform":
+            times = first + (last - first) * chance
+        elif self.shape == "triangular":
+            times = stats.triang.ppf(
+                chance, (self.parameters[1] - first) / (last - first), first, last - first
+            )
+        elif self.shape == "lognormal":
+            variance = math.log1p((last / first) ** 2)
+            times = stats.lognorm.ppf(chance, math.sqrt(variance), scale=first * math.exp(-variance / 2))
+        else:
+            phases = last if self.shape == "erlang" else 1
+            times = stats.gamma.ppf(chance, phases, scale=first / phases)
+        return times
+
     def scaled(self, factor: float) -> Self:
         """The same shape, with every draw `factor` times as long."""
         times = 1 if self.shape == "erlang" else len(self.parameters)
@@ -73,6 +101,10 @@ class Distribution:
         if self.shape == "constant":
             return self.parameters[0]
         return {self.shape: self.parameters[0] if self.shape == "exponential" else list(self.parameters)}
+
+
+def is_distribution(value: Mapping[Any, Any]) -> bool:
+    return len(value) == 1 and fixed_word(*value) in _PARAMETERS
 
 
 def read_time(value: object) -> Distribution:

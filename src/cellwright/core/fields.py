@@ -24,20 +24,20 @@ def read_count(value: object) -> int:
     return int(whole)
 
 
-def _read_number_or_percentage(value: object) -> float:
+def read_number_or_percentage(value: object) -> float:
     if not (match := _SHARE.fullmatch(fixed_word(value))):
         raise InputError("this is not a share", "Write it like 95% or 0.95", value=value)
     return float(match[1].replace(",", ".") + ("e-2" if match[2] and "e" not in match[1] else ""))
 
 
 def read_share(value: object) -> float:
-    if (share := _read_number_or_percentage(value)) > 1:
+    if (share := read_number_or_percentage(value)) > 1:
         raise InputError("a share is at most 1, or 100%", "Write it like 95% or 0.95", value=value)
     return share
 
 
 def _read_weight(value: object) -> float:
-    if not 1e-6 <= (weight := _read_number_or_percentage(value)) <= LARGEST_COUNT:
+    if not 1e-6 <= (weight := read_number_or_percentage(value)) <= LARGEST_COUNT:
         raise InputError("a share must be from 0.000001 to 1,000,000", "Write it like 3 or 30%", value=value)
     return weight
 
@@ -57,7 +57,7 @@ def _read_names(value: object) -> tuple[str, ...]:
 def at_most(limit: int, things: str) -> BeforeValidator:
     def check(entries: object) -> object:
         if isinstance(entries, Sized) and not isinstance(entries, str) and len(entries) > limit:
-            raise InputError(f"there are {len(entries)} {things}, and the limit is {limit}", "Split the line")
+            raise InputError(f"there are {len(entries)} {things}, and the limit is {limit}", "Split the cell")
         return entries
 
     return BeforeValidator(check)

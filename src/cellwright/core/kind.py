@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TextIO
+from typing import Any, NamedTuple, Protocol, TextIO
 
 from cellwright.core.cell import Cell
 from cellwright.core.outcome import Horizon, Outcome
-from cellwright.core.process import Controller, Features, Process
+from cellwright.core.process import BuiltIn, Controller, Features, Process
 from cellwright.core.sections import Section
 
 RANDOM = "random"  # a built-in controller of every kind
@@ -37,6 +37,12 @@ class Fact:
     text: str
 
 
+class RunCounts(NamedTuple):
+    first: int  # enough for a first interval
+    most: int  # that are worth the wait
+    is_slow: bool = False  # others are compared with it on its few runs
+
+
 class Simulator(Protocol):
     """Run number n of a seed meets the same chance events under every controller."""
 
@@ -62,7 +68,10 @@ class Simulator(Protocol):
     ) -> None: ...
 
     def sections(self, controller: Controller, seed: int, horizon: Horizon) -> list[Section]:
-        """The part of the report that shows one run."""
+        """The part of the report that shows single runs."""
+
+    def findings(self, controller: Controller, seed: int, horizon: Horizon) -> list[Fact]:
+        """What is worth knowing about a delivered policy, but too slow to find for every evaluation."""
 
 
 class Bench(Protocol):
@@ -77,7 +86,19 @@ class Bench(Protocol):
 
     @property
     def baselines(self) -> Mapping[str, str]:
-        """The built-in controllers that suit it, each with a description."""
+        """The built-in controllers that suit it, each with a description. Of equals, the first is preferred."""
+
+    def built_in(self, name: str) -> BuiltIn:
+        """One of those, or `random`, complete with any plan."""
+
+    def objection(self, controller: BuiltIn) -> str:
+        """Why a plan that was made for another cell does not suit this one; empty if it does."""
+
+    def bound_over(self, runs: int, seed: int, horizon: Horizon) -> float:
+        """The bound for these very runs, where their luck moves it."""
+
+    def replaying(self, log: Path) -> "Bench":
+        """The same cell, whose runs are those of a timing log."""
 
     @property
     def bottleneck(self) -> str:
@@ -94,6 +115,9 @@ class Bench(Protocol):
         self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0
     ) -> Horizon:
         """Fills in what is not given. `effort` scales the defaults."""
+
+    def run_counts(self, controller: Controller, horizon: Horizon) -> RunCounts:
+        """No runs at all for a baseline that is too slow to try unasked."""
 
     def least_runs(self, horizon: Horizon) -> int:
         """How many it takes to meet the cell's rare events."""

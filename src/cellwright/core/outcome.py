@@ -7,22 +7,45 @@ from typing import Self
 import numpy as np
 
 from cellwright.core.process import Floats
+from cellwright.core.quantities import format_duration
+
+CYCLES = "cycles"  # a tally, where a value is the mean of several that each matter: [runs, cycles]
 
 
 @dataclass(frozen=True)
 class Horizon:
-    warmup: float  # seconds that do not count
-    duration: float  # seconds measured after that
+    warmup: float  # what does not count
+    duration: float  # what is measured after that
+    in_products: bool = False  # rather than in seconds
 
     @property
     def end(self) -> float:
         return self.warmup + self.duration
 
+    def to_dict(self) -> dict[str, float]:
+        if self.in_products:
+            return {"products_per_run": int(self.duration), "warmup_products": int(self.warmup)}
+        return {"duration_s": self.duration, "warmup_s": self.warmup}
+
+    def describe(self, runs: int) -> str:
+        def length(amount: float) -> str:
+            return counted(int(amount), "product") if self.in_products else format_duration(amount)
+
+        start = f" after a warm-up of {length(self.warmup)}" if self.warmup else " from empty"
+        return f"{counted(runs, 'run')} of {length(self.duration)}{start * (not self.in_products or self.end > 1)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
 
 @dataclass(frozen=True)
 class Outcome:
     values: Floats  # [runs] of the kind's metric
-    tallies: Mapping[str, Floats]  # [runs] each; the kind knows what they mean
+    tallies: Mapping[str, Floats]  # [runs, ...] each; the kind knows what they mean
+
+    def first(self, runs: int) -> Self:
+        return type(self)(self.values[:runs], {name: tally[:runs] for name, tally in self.tallies.items()})
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:

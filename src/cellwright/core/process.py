@@ -92,6 +92,7 @@ class BuiltIn:
     """A controller that lives with its kind of cell and reads the known state."""
 
     name: str
+    plan: tuple[tuple[str | int, ...], ...] = ()  # steps that it keeps to, in its kind's own words
 
 
 @dataclass(frozen=True)

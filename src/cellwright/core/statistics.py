@@ -11,13 +11,15 @@ from cellwright.core.process import Floats
 class Estimate:
     mean: float
     ci95: tuple[float, float] | None  # one random run gives no interval
+    p95: float | None = None  # 95% of single values are at most this
 
     @property
     def margin(self) -> float:
         return (self.ci95[1] - self.ci95[0]) / 2 if self.ci95 else math.inf
 
     def to_dict(self) -> dict[str, Any]:
-        return {"mean": self.mean, "ci95": list(self.ci95 or (None, None))}
+        tail = {} if self.p95 is None else {"p95": self.p95}
+        return {"mean": self.mean, "ci95": list(self.ci95 or (None, None)), **tail}
 
     def text(self, like: float | None = None, sign: str = "") -> str:
         """The mean and its margin, to the digits that suit a value such as `like`."""

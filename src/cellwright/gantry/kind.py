@@ -2,10 +2,12 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from cellwright.core.kind import Fact, Kind, Metric
+from cellwright.core.errors import InputError
+from cellwright.core.kind import Fact, Kind, Metric, RunCounts
 from cellwright.core.outcome import Horizon, Outcome
+from cellwright.core.process import BuiltIn, Controller
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Section
 from cellwright.core.statistics import estimate, ratio
@@ -25,6 +27,7 @@ RULES = {
     "nearest": "the nearest job first",
     "fifo": "the oldest request first",
 }
+RUN_COUNTS = RunCounts(32, 2048)
 OWN_TABLE = {"priorities": "the table in the cell file"}
 
 
@@ -48,6 +51,21 @@ class GantryBench:
         self, warmup: float | None = None, duration: float | None = None, effort: float = 1.0
     ) -> Horizon:
         return run_length.horizon(self._layout, self._cycle, warmup, duration, effort)
+
+    def built_in(self, name: str) -> BuiltIn:
+        return BuiltIn(name)
+
+    def objection(self, controller: BuiltIn) -> str:
+        return ""
+
+    def bound_over(self, runs: int, seed: int, horizon: Horizon) -> float:
+        return self.bound
+
+    def replaying(self, log: Path) -> Self:
+        raise InputError("only an assembly station can replay a log", "Leave --replay out", file=str(log))
+
+    def run_counts(self, controller: Controller, horizon: Horizon) -> RunCounts:
+        return RUN_COUNTS
 
     def least_runs(self, horizon: Horizon) -> int:
         return run_length.least_runs(self._layout, horizon.duration)

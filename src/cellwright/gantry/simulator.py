@@ -10,6 +10,7 @@ import numba
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from cellwright.core.kind import Fact
 from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller, OwnFunction
 from cellwright.core.sections import Section
@@ -94,6 +95,9 @@ class GantrySimulator:
         from cellwright.gantry import charts
 
         return charts.sections(self.layout, self.trace(controller, 0, seed, horizon), horizon)
+
+    def findings(self, controller: Controller, seed: int, horizon: Horizon) -> list[Fact]:
+        return []
 
     def _play(
         self,

@@ -6,7 +6,7 @@ short.
 
 from numpy import uint64 as unsigned
 
-from cellwright.gantry.kernel.jit import jit
+from cellwright.core.jit import jit
 from cellwright.gantry.kernel.records import NEVER, Line, Record
 
 

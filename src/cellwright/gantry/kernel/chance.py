@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cellwright.gantry.kernel.jit import jit, jit_apart
+from cellwright.core.jit import jit, jit_apart
 from cellwright.gantry.kernel.records import Line, Record, Shape
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)

@@ -1,13 +1,14 @@
 """The kernel's entry points. Each works on a batch of runs and releases the GIL."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from cellwright.core.jit import cached, source_digest
 from cellwright.gantry.kernel import features, loop, rules
 from cellwright.gantry.kernel.chance import mix
-from cellwright.gantry.kernel.jit import cached, source_digest
 from cellwright.gantry.kernel.records import Progress, Records
 
 
@@ -68,4 +69,6 @@ def _entry_points(digest: int) -> Entry:
     return Entry(begin, advance, describe, advise)
 
 
-begin, advance, describe, advise = _entry_points(int(source_digest()[:15], 16))
+_KERNEL = Path(__file__).parent
+_SOURCES = [*_KERNEL.glob("*.py"), *(_KERNEL.parent / f"{name}.py" for name in ("limits", "rails", "ways"))]
+begin, advance, describe, advise = _entry_points(source_digest(_SOURCES))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from cellwright.core.jit import jit
 from cellwright.gantry.kernel.chance import draw, mix, uniform
-from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.records import NEVER, Line, Record, Shape
 
 PAST_FAILURES = 10

@@ -1,6 +1,6 @@
 """What the controller makes of events at stations. Once a run has begun, only `apply` calls these."""
 
-from cellwright.gantry.kernel.jit import jit, jit_apart
+from cellwright.core.jit import jit, jit_apart
 from cellwright.gantry.kernel.parts import clock_of, slot_of
 from cellwright.gantry.kernel.records import NEVER, NONE, Known, Line, Record, Shape, Sort
 from cellwright.gantry.ways import Fate

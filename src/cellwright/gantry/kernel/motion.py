@@ -2,8 +2,8 @@
 
 import math
 
+from cellwright.core.jit import jit, jit_apart
 from cellwright.gantry import rails
-from cellwright.gantry.kernel.jit import jit, jit_apart
 from cellwright.gantry.kernel.records import NEVER, Record
 
 _travel_time = jit(rails.travel_time)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from cellwright.core.jit import jit
 from cellwright.gantry.kernel import calendar, failures, sets
 from cellwright.gantry.kernel.chance import draw, mix, uniform
-from cellwright.gantry.kernel.jit import jit
 from cellwright.gantry.kernel.known_stations import advance_plan
 from cellwright.gantry.kernel.motion import travel_time
 from cellwright.gantry.kernel.parts import clock_of, slot_of

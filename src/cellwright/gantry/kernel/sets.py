@@ -4,7 +4,7 @@ from typing import Any
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from cellwright.gantry.kernel.jit import jit
+from cellwright.core.jit import jit
 
 
 @jit

@@ -1,7 +1,7 @@
-"""How the kernel is compiled and cached."""
+"""How kernels are compiled and cached."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -9,7 +9,7 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# The kernel allocates nothing, so Numba's reference counting is pure cost.
+# A kernel allocates nothing, so Numba's reference counting is pure cost.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
@@ -32,11 +32,7 @@ def cached(function: Function) -> Function:
         return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
-def source_digest() -> str:
+def source_digest(sources: Iterable[Path]) -> int:
     """Numba notices a change only in an entry point's own file, unless the entry point closes over this."""
-    gantry = Path(__file__).parent.parent
-    sources = [
-        *sorted(gantry.glob("kernel/*.py")),
-        *(gantry / f"{name}.py" for name in ("limits", "rails", "ways")),
-    ]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    content = b"".join(source.read_bytes() for source in (Path(__file__), *sorted(sources)))
+    return int(hashlib.sha256(content).hexdigest()[:15], 16)
