@@ -1,9 +1,10 @@
 """What a report says, as plain data. Every string is shown as it is, never read as markup."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Table:
 
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    brief: int | None = None  # a terminal shows only this many rows, and a page folds a long table away
+
+    @classmethod
+    def of(cls, rows: Iterable[Mapping[str, str]], brief: int | None = None) -> Self:
+        """From entries by column, without the columns that are empty throughout."""
+        rows = list(rows)
+        header = tuple(column for column in rows[0] if any(row.get(column) for row in rows))
+        return cls(header, tuple(tuple(row.get(column, "") for column in header) for row in rows), brief)
 
 
 @dataclass(frozen=True)
@@ -202,7 +211,81 @@ class TimeDistance:
     bands: tuple[State, ...]  # the states of places to draw
 
 
-Block = Text | Bullets | Figures | Table | Bars | Curves | Shares | Replay | TimeDistance
+@dataclass(frozen=True)
+class Histogram:
+    x_title: str
+    y_title: str
+    values: tuple[float, ...]
+    marks: tuple[tuple[str, float], ...] = ()  # labelled vertical lines
+    limit: tuple[str, float] | None = None  # likewise, and the values beyond it stand out
+
+
+@dataclass(frozen=True)
+class Job:
+    """A bar of a Gantt chart, in seconds."""
+
+    name: str
+    start: float
+    end: float
+    lanes: tuple[int, ...]  # all that it occupies
+    state: State
+    setup: float = 0.0  # seconds at its start
+    note: str = ""
+    batch: int = 0  # neighbouring numbers are shaded differently
+    is_marked: bool = False
+
+
+@dataclass(frozen=True)
+class Schedule:
+    title: str
+    note: str
+    lanes: tuple[str, ...]  # jobs that overlap in one are stacked
+    jobs: tuple[Job, ...]
+
+
+@dataclass(frozen=True)
+class Gantt:
+    """Schedules on one time scale, from 0."""
+
+    schedules: tuple[Schedule, ...]
+    setup: State
+    marked: str  # what a mark on a job means
+    limit: tuple[str, float] | None = None  # a labelled line across the lanes
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    before: tuple[int, ...]  # indices among the nodes
+    group: str  # gives its colour
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Without cycles. A page draws it once: a later one with the same nodes and arrows is left out."""
+
+    title: str
+    nodes: tuple[Node, ...]
+    groups: tuple[str, ...]  # in the order of their colours, whether used or not
+    path: tuple[int, ...]  # nodes to mark, in order
+    path_label: str
+
+
+Block = (
+    Text
+    | Bullets
+    | Figures
+    | Table
+    | Bars
+    | Curves
+    | Shares
+    | Replay
+    | TimeDistance
+    | Histogram
+    | Gantt
+    | Graph
+)
 
 
 @dataclass(frozen=True)

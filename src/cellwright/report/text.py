@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import rich.table
 import rich.text
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 
 from cellwright.core.sections import Block, Bullets, Figures, Section, Table, Text
 
@@ -34,6 +34,8 @@ def _shown(block: Block) -> RenderableType | None:
             return _grid(("-", item) for item in items)
         case Figures(items):
             return _grid((item.label, item.value + f" ({item.note})" * bool(item.note)) for item in items)
+        case Table(header, rows, brief) if brief and len(rows) > brief + 1:
+            return Group(_grid((header, *rows[:brief])), f"... and {len(rows) - brief:,} more")
         case Table(header, rows):
             return _grid((header, *rows))
     return None
