@@ -1,72 +1,33 @@
 """The language of changes to a line, such as `{scale: speed, of: g1, by: +20%}`. See docs/study.md."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from typing import Any
 
 from cellwright.core.cell import read_name
-from cellwright.core.errors import InputError, fixed_word, suggest
+from cellwright.core.changes import (
+    Change,
+    Edit,
+    Entry,
+    Language,
+    has_no,
+    listed,
+    nothing_has,
+    put,
+    read_factor,
+    read_names,
+    scaled,
+)
+from cellwright.core.errors import InputError
 from cellwright.core.locating import located
 from cellwright.core.quantities import LENGTH
 from cellwright.gantry import settings
-from cellwright.gantry.draft import Chosen, Draft, Edit, Entry, listed, put, scaled
+from cellwright.gantry.draft import Chosen, Draft
 from cellwright.gantry.equipment import Gantry, Station
-from cellwright.gantry.model import GantryCell
-
-Change = Mapping[str, Any]
-
-FACTORS = 1e-3, 1e3
-_FACTOR = re.compile(r"([+-]?) ?(\d*[.,]?\d+) ?(%?)", re.ASCII)
-_SAMPLE = "{scale: speed, of: g1, by: +20%}"
-
-
-def changed(cell: GantryCell, changes: Sequence[object]) -> GantryCell:
-    draft = Draft(cell)
-    for index, change in enumerate(changes):
-        with located(index):
-            apply(draft, change)
-    return draft.finish()
-
-
-def apply(draft: Draft, written: object) -> None:
-    if not isinstance(written, Mapping):
-        raise InputError("this is not a change", f"Write it like {_SAMPLE}", value=written)
-    change = {fixed_word(key): value for key, value in written.items()}
-    if len(verbs := [key for key in change if key in _VERBS]) != 1:
-        fix = f"Give each change one of {', '.join(_VERBS)}, as in {_SAMPLE}; several go in a list"
-        raise InputError(
-            "a change does one thing" if verbs else "this does not say what to do", fix, value=written
-        )
-    act, needed, optional = _VERBS[verb := verbs[0]]
-    for key in change:
-        if key not in (known := [verb, *needed, *optional]):
-            is_number = key[:1].isdigit()
-            fix = "Write decimals with a point, as in 4.5 s" if is_number else suggest(key, known)
-            raise InputError(f"{verb} has no such key", fix, (key,))
-    for key in (verb, *needed):
-        if change.get(key) is None:
-            raise InputError(f"{key} is missing", f"Add the key {key} with a value")
-    act(draft, change)
-
-
-def read_factor(value: object) -> float:
-    match = _FACTOR.fullmatch(fixed_word(value).replace("\N{MINUS SIGN}", "-"))
-    # "By 20%" may mean a fifth, a fifth more or a fifth less.
-    if not match or bool(match[1]) != bool(match[3]):
-        fix = "Write a factor such as 1.2, or a percentage with its sign, such as +20% or -10%"
-        raise InputError("this does not say how much more or less", fix, value=value)
-    number = float(match[1] + match[2].replace(",", "."))
-    factor = (100 + number) / 100 if match[3] else number
-    if not FACTORS[0] <= factor <= FACTORS[1]:
-        fix = "To take something away, write set with to: none"
-        raise InputError(f"a factor must be from {FACTORS[0]:g} to {FACTORS[1]:g}", fix, value=value)
-    return factor
 
 
 def _set(draft: Draft, change: Change) -> None:
     with located("set"):
-        key = settings.read_key(change["set"], settings.SETTABLE, "set")
+        key = settings.read_key(change["set"], "set")
     with located("to"):
         value = settings.read_value(key, change["to"])
     _edit(draft, change, key, [key], lambda _: deepcopy(value))
@@ -74,7 +35,7 @@ def _set(draft: Draft, change: Change) -> None:
 
 def _scale(draft: Draft, change: Change) -> None:
     with located("scale"):
-        key = settings.read_key(change["scale"], settings.SCALABLE, "scale")
+        key = settings.read_key(change["scale"], "scale")
     with located("by"):
         factor = read_factor(change["by"]) ** (-1 if key == "failure_rate" else 1)
     if key == "position" and not change.keys() & {"of", "part"}:
@@ -93,20 +54,17 @@ def _edit(draft: Draft, change: Change, word: str, keys: Sequence[str], edit: Ed
             parts = [each.entry["name"] for each in _only(draft, change["part"], "a part type", "parts")]
     if "of" not in change:
         if not sum(settings.edit_all(draft, key, edit, parts) for key in keys):
-            fix = "Name what should get it, with of" if "set" in change else "Give it a value with set"
-            raise InputError(f"nothing in the cell has {word}", fix)
+            raise nothing_has(word, change)
         return
     with located("of"):
         if word in settings.LINE_KEYS:
             raise InputError(f"{word} belongs to the whole line", "Remove the key of")
-        groups = {name: draft.choose(name) for name in _names(change["of"])}
+        groups = {name: draft.choose(name) for name in read_names(change["of"])}
         for name, group in groups.items():
             # On a copy, since names may overlap and nothing is to be scaled twice.
             rehearsal, members = deepcopy((draft, group))
             if not sum(settings.edit_chosen(rehearsal, members, key, edit, parts) for key in keys):
-                raise InputError(
-                    f"this has no {word}", "Name something that has, or leave it out", value=name
-                )
+                raise has_no(word, name)
         for key in keys:
             settings.edit_chosen(
                 draft, [each for group in groups.values() for each in group], key, edit, parts
@@ -180,16 +138,10 @@ def _always(value: object) -> Edit:
     return lambda _: value
 
 
-def _names(value: object) -> list[str]:
-    if value in (None, [], ()):
-        raise InputError("this names nothing", "Give a name, or a list of names")
-    return [read_name(name) for name in (value if isinstance(value, list | tuple) else [value])]
-
-
 def _only(draft: Draft, names: object, sort: str, *blocks: str) -> list[Chosen]:
     """Each once, however many of the names stand for it."""
     found = {}
-    for name in _names(names):
+    for name in read_names(names):
         for each in draft.choose(name):
             if each.block not in blocks:
                 raise InputError(f"this is not {sort}", "Name another, or use remove or set", value=name)
@@ -225,12 +177,17 @@ def _forget(draft: Draft, name: str) -> None:
 
 
 _ADDED_KEYS = [k for k in settings.SETTABLE if k in Station.model_fields | Gantry.model_fields]
-# By verb: what it does, the keys that it needs, and those that it may have.
-_VERBS: dict[str, tuple[Callable[[Draft, Change], None], Sequence[str], Sequence[str]]] = {
-    "set": (_set, ["to"], ["of", "part"]),
-    "scale": (_scale, ["by"], ["of", "part"]),
-    "move": (_move, ["by"], []),
-    "add": (_add, ["like"], ["before", *_ADDED_KEYS, *settings.HANDLING_KEYS]),
-    "remove": (_remove, [], []),
-    "switch_off": (_switch_off, [], []),
-}
+LANGUAGE = Language(
+    Draft,
+    Draft.finish,
+    {
+        "set": (_set, ["to"], ["of", "part"]),
+        "scale": (_scale, ["by"], ["of", "part"]),
+        "move": (_move, ["by"], []),
+        "add": (_add, ["like"], ["before", *_ADDED_KEYS, *settings.HANDLING_KEYS]),
+        "remove": (_remove, [], []),
+        "switch_off": (_switch_off, [], []),
+    },
+    "{scale: speed, of: g1, by: +20%}",
+)
+changed = LANGUAGE.changed

@@ -1,19 +1,16 @@
 """A line's plain data while it is being changed. Only the finished draft has to be a line that can run."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cellwright.core.changes import Edit, Entry, as_a_whole, listed, put, scaled
 from cellwright.core.distributions import read_time
 from cellwright.core.errors import InputError, fixed_word, suggest
 from cellwright.gantry.equipment import Equipment, Gantry, Station
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.model import GantryCell
-
-Entry = dict[str, Any]  # a station, a gantry or a part type, as in a file
-Edit = Callable[[Any], Any]  # from a value to the new one; None is no value
 
 FAILURE_KEYS = ("mtbf", "mttr", "availability")
 _GROUPS = {"machines": (None, "turnover"), "buffers": ("buffer",), "conveyors": ("conveyor",)}
@@ -23,24 +20,6 @@ class Chosen(NamedTuple):
     block: str  # stations, gantries or parts
     entry: Entry
     step: str | None = None  # if it was chosen for this one of its steps
-
-
-def scaled(value: Any, factor: float) -> Any:
-    """A count stays a count, and a distribution keeps its shape."""
-    if isinstance(value, int):
-        return max(1, int(value * factor + 0.5))
-    return read_time(value).scaled(factor).as_written() if isinstance(value, dict) else value * factor
-
-
-def listed(names: str | list[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
-
-
-def put(entry: Entry, key: str, value: object) -> None:
-    if value is None:
-        entry.pop(key, None)
-    else:
-        entry[key] = value
 
 
 class Draft:
@@ -98,22 +77,16 @@ class Draft:
         return [next(p for p in probe.places_of(end, drive) if p in reach) for end in drive.reach or ()]
 
     def finish(self) -> GantryCell:
-        """Its problems name their place in the cell, and have no path, since no one change is at fault."""
         for entry in (*self.stations, *self.gantries):
             self._meet_availability(entry)
         with suppress(InputError):  # the whole cell's check says it better
             for gantry in self.unordered:
                 self._sort_in(gantry)
-        try:
+        with as_a_whole():
             cell = GantryCell(**self.data)
             for name in self._idle(cell):
                 fix = "Put it where a gantry reaches it, or change a reach"
                 raise InputError(f"no part would get to {name}", fix)
-        except InputError as error:
-            raise InputError.of(
-                replace(p, message=f"{p.where}: {p.message}" if p.where else p.message, at=(), where="")
-                for p in error.problems
-            ) from None
         return cell
 
     def _meet_availability(self, entry: Entry) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
+from cellwright.core.changes import Edit, Entry, listed, put
 from cellwright.core.errors import InputError
-from cellwright.gantry.draft import Chosen, Draft, Edit, Entry, listed, put
+from cellwright.gantry.draft import Chosen, Draft
 
 
 def retime(draft: Draft, chosen: Collection[Chosen], edit: Edit, parts: Collection[str] = ()) -> bool:

@@ -1,15 +1,14 @@
 """The keys that a change may set or scale, and what else has to follow each."""
 
 from collections.abc import Collection
-from functools import cache
 from typing import Any
 
-from pydantic import create_model
-
+from cellwright.core import changes
 from cellwright.core.cell import FileModel
-from cellwright.core.errors import InputError, fixed_word, suggest
+from cellwright.core.changes import Edit, Entry, edit_key, put
+from cellwright.core.errors import InputError, fixed_word
 from cellwright.core.quantities import LENGTH
-from cellwright.gantry.draft import FAILURE_KEYS, Chosen, Draft, Edit, Entry, put
+from cellwright.gantry.draft import FAILURE_KEYS, Chosen, Draft
 from cellwright.gantry.equipment import Gantry, Inspect, Station, StationHandling, ToolChange
 from cellwright.gantry.model import GantryCell, Part
 from cellwright.gantry.retiming import retime
@@ -37,42 +36,28 @@ SCALABLE = [
 _GRIPPER_STYLES = {"i": 1, "h": 2}
 
 
-def read_key(word: object, known: Collection[str], verb: str) -> str:
-    if (key := fixed_word(word).removeprefix("handling.")) not in known:
-        other = "set" if key in SETTABLE else "scale" if key in SCALABLE else None
-        fix = "Set pick, drop or swap" if key == "handling" else other and f"Write {other}: {key}"
-        raise InputError(f"there is no such key to {verb}", fix or suggest(key, known), value=word)
-    return key
+def read_key(word: object, verb: str) -> str:
+    if (key := fixed_word(word)) == "handling" and verb == "set":
+        raise InputError("there is no such key to set", "Set pick, drop or swap", value=word)
+    short = key.removeprefix("handling.")
+    return changes.read_key(word if short == key else short, verb, {"set": SETTABLE, "scale": SCALABLE})
 
 
 def read_value(key: str, value: object) -> Any:
-    """As a checked cell would hold it. The word none takes the key away."""
-    if value is None or fixed_word(value) == "none":
-        if _FIELDS[key].is_required():
-            raise InputError(f"{key} cannot be taken away", "Give a value")
-        return None
     if key == "grippers":
         value = _GRIPPER_STYLES.get(fixed_word(value), value)
-    try:
-        return _reader(key)(value=value).model_dump(mode="json")["value"]
-    except InputError as error:
-        raise InputError(error.problems[0].message, error.problems[0].fix, value=value) from None
-
-
-@cache
-def _reader(key: str) -> type[FileModel]:
-    return create_model("Value", __base__=FileModel, value=(_FIELDS[key].rebuild_annotation(), ...))
+    return changes.read_value(key, _FIELDS[key], value)
 
 
 def edit_all(draft: Draft, key: str, edit: Edit, parts: Collection[str] = ()) -> bool:
     """Wherever the cell has this key. Returns whether it has."""
     if key in LINE_KEYS:
-        return _edit_key(draft.data, key, edit)
+        return edit_key(draft.data, key, edit)
     if key in HANDLING_KEYS:
         for station in draft.stations:
             if key in station.get("handling", ()):
-                _edit_key(station["handling"], key, edit)
-        return _edit_key(draft.data["handling"], key, edit)
+                edit_key(station["handling"], key, edit)
+        return edit_key(draft.data["handling"], key, edit)
     return edit_chosen(draft, [each for each in draft.everything() if _has(each, key)], key, edit, parts)
 
 
@@ -118,7 +103,7 @@ def _edit_entry(draft: Draft, entry: Entry, key: str, edit: Edit) -> bool:
         outer, inner = key.split(".")
         return _edit_inner(entry, outer, inner, edit)
     is_store = entry.get("role") in ("buffer", "inspection")
-    found = _edit_key(entry, key, edit, 1 if key == "capacity" and is_store else None)
+    found = edit_key(entry, key, edit, 1 if key == "capacity" and is_store else None)
     if key == "position":
         draft.placed.add(entry["name"])
     if key == "grippers" and entry.get(key) == 1:
@@ -128,12 +113,6 @@ def _edit_entry(draft: Draft, entry: Entry, key: str, edit: Edit) -> bool:
 
 def _edit_inner(entry: Entry, outer: str, key: str, edit: Edit, default: object = None) -> bool:
     block = dict(entry.get(outer, {}))
-    found = _edit_key(block, key, edit, default)
+    found = edit_key(block, key, edit, default)
     put(entry, outer, block or None)
     return found
-
-
-def _edit_key(entry: Entry, key: str, edit: Edit, default: object = None) -> bool:
-    before = entry.get(key, default)
-    put(entry, key, edit(before))
-    return before is not None or key in entry

@@ -1,16 +1,15 @@
 """Changed copies of a line, to see how a controller bears what the plant may do to it."""
 
-from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from cellwright.core.changes import Steps
 from cellwright.core.distributions import Distribution, read_time
-from cellwright.core.errors import InputError
-from cellwright.gantry.changes import Change, apply
+from cellwright.gantry.changes import LANGUAGE
 from cellwright.gantry.draft import Draft
 from cellwright.gantry.model import GantryCell
 from cellwright.gantry.retiming import retime
 
-Recipe = Sequence[Change | Callable[[Draft], object]]
+Recipe = Steps[Draft]
 
 
 def stress_cases(cell: GantryCell) -> dict[str, GantryCell]:
@@ -23,26 +22,7 @@ def stress_cases(cell: GantryCell) -> dict[str, GantryCell]:
         "Failures twice as often": [{"scale": "failure_rate", "by": 2}],
         "Repairs twice as long": [{"scale": "mttr", "by": 2}],
     }
-    return those_that_apply(cell, recipes)
-
-
-def those_that_apply(cell: GantryCell, recipes: Mapping[str, Recipe]) -> dict[str, GantryCell]:
-    """Only those that change this cell in a new way, and leave one that can run."""
-    cases: dict[str, GantryCell] = {}
-    for name, recipe in recipes.items():
-        draft = Draft(cell)
-        try:
-            for change in recipe:
-                if callable(change):
-                    change(draft)
-                else:
-                    apply(draft, change)
-            varied = draft.finish()
-        except InputError:  # the cell has no such thing, or a value went past a limit
-            continue
-        if varied != cell and varied not in cases.values():
-            cases[name] = varied
-    return cases
+    return LANGUAGE.those_that_apply(cell, recipes)
 
 
 def _varying(written: Any) -> Any:

@@ -4,19 +4,21 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import count
 
-from cellwright.gantry.draft import Chosen, Draft, scaled
+from cellwright.core.changes import scaled
+from cellwright.gantry.changes import LANGUAGE
+from cellwright.gantry.draft import Chosen, Draft
 from cellwright.gantry.equipment import Station
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.model import GantryCell
 from cellwright.gantry.retiming import retime
-from cellwright.gantry.variations import Recipe, those_that_apply
+from cellwright.gantry.variations import Recipe
 
 MOST_STEPS, MOST_GANTRIES = 10, 6  # tried one by one, the busiest first: each costs a bound and its runs
 
 
 def what_ifs(layout: Layout, loads: Mapping[str, float]) -> dict[str, GantryCell]:
     """`loads` are the shares of their time that stations and gantries need at the bound."""
-    return those_that_apply(
+    return LANGUAGE.those_that_apply(
         layout.cell, dict((*_gantries(layout, loads), *_steps(layout, loads), *_whole_line(layout)))
     )
 
