@@ -14,6 +14,7 @@ from cellwright.assembly.model import (
     Task,
     Worker,
 )
+from cellwright.assembly.references import HUMAN_KEYS, ROBOT_KEYS
 from cellwright.assembly.retiming import scale_times, set_time, ways_with
 from cellwright.core.cell import FileModel, read_name
 from cellwright.core.changes import (
@@ -54,6 +55,8 @@ _KEYS = {
         *("takt", "products_at_once", "between_profiles"),
     ],
 }
+_FOREIGN = {"human": ROBOT_KEYS, "robot": HUMAN_KEYS}
+_SAMPLE = "{scale: time, of: robots, by: -20%}"
 _WAY_KEYS = ("way", "with")
 
 Retime = Callable[
@@ -74,6 +77,8 @@ def _set(draft: Draft, change: Change) -> None:
 
 def _scale(draft: Draft, change: Change) -> None:
     with located("scale"):
+        if fixed_word(change["scale"]) == "speed":  # the nearest key, speeds, is rarely what is meant
+            raise InputError("a worker has times, not a speed", f"Write it like {_SAMPLE}", value="speed")
         key = read_key(change["scale"], "scale", _KEYS)
     with located("by"):
         factor = read_factor(change["by"])
@@ -114,6 +119,7 @@ def _edit(draft: Draft, change: Change, key: str, edit: Edit) -> None:
         with located("of"):
             for name in read_names(change["of"]):
                 block, entries = draft.choose(name, blocks)
+                entries = [entry for entry in entries if key not in _FOREIGN.get(entry.get("type", ""), ())]
                 values = [each for e in entries for each in (value(block, e), edit(value(block, e)))]
                 if block not in blocks or all(each is None for each in values):
                     raise has_no(key, name)
@@ -249,6 +255,6 @@ LANGUAGE = Language(
         "add": (_add, ["like"], list(_OWN_FIELDS)),
         "remove": (_remove, [], []),
     },
-    "{scale: time, of: robots, by: -20%}",
+    _SAMPLE,
 )
 changed = LANGUAGE.changed

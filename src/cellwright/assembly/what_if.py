@@ -28,11 +28,11 @@ def what_ifs(people: People, bound: "LowerBound") -> dict[str, AssemblyCell]:
     work, loads = people.work, dict(bound.loads)
     shortest = [float(people.mean_times[ways].min()) for ways in work.ways_of]
     critical = set(bound.critical_path)
-    # A second saved on the longest chain is saved in full; elsewhere the workers share it.
-    weight = [time / (1 if task in critical else len(work.workers)) for task, time in enumerate(shortest)]
-    tasks = sorted(range(len(weight)), key=lambda task: -weight[task])
+    # A second saved on the longest chain is saved in full. Elsewhere the workers share it, if it occupies any.
+    sharing = [any(work.ways[way].workers for way in ways) / len(work.workers) for ways in work.ways_of]
+    tasks = sorted(range(len(shortest)), key=lambda t: -shortest[t] * (1 if t in critical else sharing[t]))
     workers = sorted(work.workers, key=lambda worker: -loads.get(worker.name, 0.0))
-    recipes = (*_workers(workers), *_tasks(people, tasks, workers), *_zones(work, shortest), *_whole(people))
+    recipes = (*_workers(workers), *_tasks(work, tasks, workers), *_zones(work, shortest), *_whole(people))
     return LANGUAGE.those_that_apply(work.cell, dict(recipes))
 
 
@@ -45,25 +45,18 @@ def _workers(busiest: Sequence[Worker]) -> Iterator[tuple[str, Recipe]]:
             yield f"One more {noun}, like {worker.name}", [{"add": name, "like": worker.name}]
 
 
-def _tasks(people: People, tasks: Sequence[int], busiest: Sequence[Worker]) -> Iterator[tuple[str, Recipe]]:
-    work = people.work
+def _tasks(work: Work, tasks: Sequence[int], busiest: Sequence[Worker]) -> Iterator[tuple[str, Recipe]]:
     for task in tasks[:MOST_SHORTENED]:
         yield f"Task {work.tasks[task].name} 10% shorter", [partial(_shorten, task)]
     robots = [worker for worker in reversed(busiest) if not worker.is_human]
-    manual = [t for t in tasks if people.is_manual[work.ways_of[t]].all() and work.group[t] == NONE]
+    ways = [[work.ways[number] for number in numbers] for numbers in work.ways_of]
+    manual = [t for t in tasks if work.group[t] == NONE and all(w.workers == w.humans != () for w in ways[t])]
     for task in manual[:MOST_HANDED_OVER]:
-        seconds = float(f"{ROBOT_SLOWNESS * _by_hand(people, task):.2g}")
+        seconds = float(f"{ROBOT_SLOWNESS * min(way.time.mean for way in ways[task]):.2g}")
         able = [robot for robot in robots if robot.tool_change is not None or not work.tasks[task].tool]
         for robot in able[: bool(seconds)]:
-            title = f"Let {robot.name} do {work.tasks[task].name} alone, in {format_duration(seconds)}"
+            title = f"Let {robot.name} do {work.tasks[task].name} in {format_duration(seconds)}"
             yield title, [partial(_hand_over, task, robot.name, seconds)]
-
-
-def _by_hand(people: People, task: int) -> float:
-    """The first attempt of the quickest way without a robot, or of any if all have one."""
-    ways = [people.work.ways[number] for number in people.work.ways_of[task]]
-    unaided = [way for way in ways if way.humans == way.workers]
-    return min(max(way.time.mean, way.arrival) for way in unaided or ways)
 
 
 # These go by number, since a task or a zone may share its name with a worker.
