@@ -1,9 +1,9 @@
 """A station in words and tables."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from cellwright.assembly import precedence
+from cellwright.assembly.bound import LowerBound
 from cellwright.assembly.model import ASSUMED_TASK_SPREAD, Profile
 from cellwright.assembly.people import People
 from cellwright.assembly.work import NONE, Work
@@ -12,14 +12,12 @@ from cellwright.core.outcome import counted
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Block, Section, Table, Text
 
-if TYPE_CHECKING:
-    from cellwright.assembly.bound import LowerBound
 
 BRIEF_ROWS = 12
 MOST_NAMES = 6  # in a sentence
 
 
-def facts(people: People, bound: "LowerBound") -> list[Fact]:
+def facts(people: People, bound: LowerBound) -> list[Fact]:
     work = people.work
     humans, robots = len(work.humans), len(work.workers) - len(work.humans)
     crew = [f"{humans} {'person' if humans == 1 else 'people'}" * bool(humans)]
@@ -74,7 +72,7 @@ def assumed(people: People) -> Fact:
     return Fact("assumed", found, "Assumed", text)
 
 
-def overview(people: People, bound: "LowerBound") -> Section:
+def overview(people: People, bound: LowerBound) -> Section:
     work = people.work
     blocks: list[Block] = [_workers(people)]
     if work.cell.profiles:
@@ -124,14 +122,20 @@ def _profiles(people: People, profiles: tuple[Profile, ...]) -> Table:
     return _table(rows)
 
 
-def _loads(bound: "LowerBound") -> list[Block]:
+def _loads(bound: LowerBound) -> list[Block]:
     loads = sorted(bound.loads, key=lambda load: -load[1])
     rows = [
-        {"Load": name, "For each product": f"{seconds:,.1f} s", "Of the bound": f"{seconds / bound.mean:.0%}"}
+        {
+            "Worker or zone": name,
+            "Load per product": f"{seconds:,.1f} s",
+            "Of the bound": f"{seconds / bound.mean:.0%}",
+        }
         for name, seconds in loads
         if seconds and bound.mean
     ]
-    meaning = Text("A load is the least time that each needs for one product, at mean times.")
+    meaning = Text(
+        "The loads of workers and zones are for mean times, with the work split as evenly as it can be."
+    )
     return [_table(rows), meaning] if rows else []
 
 

@@ -1,5 +1,6 @@
 """A station's precedence graph, coloured by who does each task."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from cellwright.assembly.work import Way, Work
@@ -9,7 +10,7 @@ from cellwright.core.sections import Graph, Node
 TOGETHER, UNATTENDED, CHOICE = "Together", "Unattended", "A choice of workers"
 
 
-def doer(work: Work, way: Way) -> str:
+def _doer(work: Work, way: Way) -> str:
     if len(way.workers) == 1:
         return work.workers[way.workers[0]].name
     return TOGETHER if way.workers else UNATTENDED
@@ -20,7 +21,7 @@ def times(work: Work, task: int) -> str:
     return ", ".join(f"{by} {format_duration(mean)}" for by, mean in means.items())
 
 
-def graph(
+def _graph(
     work: Work, title: str, doers: Sequence[str], notes: Sequence[str], critical_path: Sequence[int]
 ) -> Graph:
     nodes = tuple(
@@ -33,7 +34,23 @@ def graph(
 
 
 def possible(work: Work, critical_path: Sequence[int]) -> Graph:
-    able = [{doer(work, work.ways[way]) for way in ways} for ways in work.ways_of]
+    able = [{_doer(work, work.ways[way]) for way in ways} for ways in work.ways_of]
     doers = [CHOICE if len(names) > 1 else min(names) for names in able]
     notes = [times(work, task) for task in range(len(work.tasks))]
-    return graph(work, "Precedence, and who can do each task", doers, notes, critical_path)
+    return _graph(work, "Tasks in order from left to right, by who can do each", doers, notes, critical_path)
+
+
+def observed(work: Work, uses: Sequence[int], critical_path: Sequence[int]) -> Graph:
+    """From how often each way was taken."""
+    doers, notes = [], []
+    for task, ways in enumerate(work.ways_of):
+        counts: Counter[str] = Counter()
+        for way in ways:
+            counts[_doer(work, work.ways[way])] += uses[way]
+        ranked = (+counts).most_common()
+        shares = ", ".join(f"{who} {count / counts.total():.0%}" for who, count in ranked)
+        doers.append(ranked[0][0])
+        notes.append(f"Done by: {shares}\nMean times: {times(work, task)}")
+    return _graph(
+        work, "Tasks in order from left to right, by who mostly does each", doers, notes, critical_path
+    )

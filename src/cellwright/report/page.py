@@ -3,16 +3,29 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 
 import jinja2
 from plotly.offline import get_plotlyjs
 
-from cellwright.core.sections import Curves, Replay, Section, Table, TimeDistance
+from cellwright.core.sections import (
+    Block,
+    Curves,
+    Gantt,
+    Graph,
+    Histogram,
+    Replay,
+    Section,
+    Table,
+    TimeDistance,
+)
 from cellwright.report import palette
 from cellwright.report.bars import Scale
 from cellwright.report.curves import curves
+from cellwright.report.gantt import Chart
+from cellwright.report.graph import Drawing
+from cellwright.report.histogram import histogram
 from cellwright.report.replay import replay
 from cellwright.report.time_distance import time_distance
 
@@ -21,13 +34,15 @@ NO_ENTRY = ("", "-", "\u2013", "\u2014")
 
 
 def render(title: str, subtitle: str, sections: Iterable[Section]) -> str:
-    sections = tuple(sections)
+    sections = tuple(_each_graph_once(sections))
     blocks = {type(block) for section in sections for block in section.blocks}
     scripts = []
-    if blocks & {Curves, TimeDistance}:
+    if blocks & {Curves, Histogram, TimeDistance}:
         scripts += [get_plotlyjs(), _asset("plots.js")]
     if Replay in blocks:
         scripts += [_asset("rail.js"), _asset("replay.js")]
+    if Gantt in blocks:
+        scripts.append(_asset("gantt.js"))
     return (
         _environment()
         .get_template("page.html")
@@ -40,6 +55,19 @@ def render(title: str, subtitle: str, sections: Iterable[Section]) -> str:
             allowed_scripts=" ".join(map(_fingerprint, scripts)) or "'none'",
         )
     )
+
+
+def _each_graph_once(sections: Iterable[Section]) -> Iterator[Section]:
+    drawn = []
+    for section in sections:
+        kept: list[Block] = []
+        for block in section.blocks:
+            if isinstance(block, Graph):
+                if (shape := [(node.name, node.before) for node in block.nodes]) in drawn:
+                    continue
+                drawn.append(shape)
+            kept.append(block)
+        yield Section(section.title, tuple(kept))
 
 
 def _environment() -> jinja2.Environment:
@@ -59,6 +87,9 @@ def _environment() -> jinja2.Environment:
         curves=curves,
         time_distance=time_distance,
         replay=replay,
+        histogram=histogram,
+        gantt=Chart,
+        graph=Drawing,
     )
     return environment
 

@@ -32,3 +32,11 @@ def part_type(index: int) -> str:
     if index < len(_PART_TYPES):
         return _PART_TYPES[index]
     return f"hsl({index * _GOLDEN_ANGLE % 360:.0f}, 70%, {(60, 78)[index % 2]}%)"
+
+
+# Light, since names stand on them.
+_GROUPS = ("#eceff2", "#d9c6ee", "#ffffff", "#a5d2ee", "#fbd38d", "#a8e0c5", "#f7bfd4", "#e9e58f")
+
+
+def group(index: int) -> str:
+    return _GROUPS[index] if index < len(_GROUPS) else f"hsl({index * _GOLDEN_ANGLE % 360:.0f}, 60%, 80%)"

@@ -1,6 +1,7 @@
 """What all Plotly figures share. Figures are plain dictionaries, which the page hands to Plotly."""
 
 import html
+import math
 import textwrap
 from typing import Any
 
@@ -44,3 +45,9 @@ def figure(traces: list[Json], height: int, **layout: object) -> Json:
         "hoverlabel": {"namelength": -1},
     }
     return {"data": traces, "layout": defaults | layout}
+
+
+def round_step(least: float) -> float:
+    """The smallest of ..., 0.5, 1, 2, 5, 10, ... that is no less."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
