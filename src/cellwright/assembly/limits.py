@@ -1,7 +1,6 @@
 """The largest station that a file may describe."""
 
-MAX_WORKERS = 60  # sets of workers, and of zones, are the bits of one integer
-MAX_ZONES = 60
+MAX_WORKERS = 60  # zones count too: a set of them all is the bits of one integer
 MAX_TASKS = 1000
 MAX_WAYS = 10_000  # of all tasks together
 MAX_SPEEDS = 8

@@ -28,11 +28,9 @@ def _size(cell: AssemblyCell) -> Iterator[Problem]:
     for key in ("workers", "tasks"):
         if not getattr(cell, key):
             yield Problem(f"there are no {key}", "List at least one", (key,))
+    zones = {fixed_word(zone) for task in cell.tasks for zone in task.zone or ()}
     counts = {
-        "zones": (
-            len({fixed_word(zone) for task in cell.tasks for zone in task.zone or ()}),
-            limits.MAX_ZONES,
-        ),
+        "workers and zones": (len(cell.workers) + len(zones), limits.MAX_WORKERS),
         "skills": (len({fixed_word(task.skill) for task in cell.tasks if task.skill}), limits.MAX_SKILLS),
         "ways": (sum(len(task.time) * len(task.speeds or [0]) for task in cell.tasks), limits.MAX_WAYS),
     }

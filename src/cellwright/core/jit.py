@@ -34,5 +34,7 @@ def cached(function: Function) -> Function:
 
 def source_digest(sources: Iterable[Path]) -> int:
     """Numba notices a change only in an entry point's own file, unless the entry point closes over this."""
-    content = b"".join(source.read_bytes() for source in (Path(__file__), *sorted(sources)))
+    content = b"".join(
+        source.read_bytes() for source in sorted([*Path(__file__).parent.glob("jit*.py"), *sources])
+    )
     return int(hashlib.sha256(content).hexdigest()[:15], 16)

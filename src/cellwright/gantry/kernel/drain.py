@@ -14,8 +14,9 @@ does not depend on the order, and the procedure has no memory. So its first step
 the same proof, and some action always stays allowed.
 """
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit, jit_apart
-from cellwright.gantry.kernel import sets, sketch
+from cellwright.gantry.kernel import sketch
 from cellwright.gantry.kernel.parts import has_part_for
 from cellwright.gantry.kernel.records import NONE, Known, Line, Record
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cellwright.core.jit import cached, source_digest
+from cellwright.core.jit_random import mix
 from cellwright.gantry.kernel import features, loop, rules
-from cellwright.gantry.kernel.chance import mix
 from cellwright.gantry.kernel.records import Progress, Records
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel.chance import draw, mix, uniform
+from cellwright.core.jit_random import mix, uniform
+from cellwright.gantry.kernel.chance import draw
 from cellwright.gantry.kernel.records import NEVER, Line, Record, Shape
 
 PAST_FAILURES = 10

@@ -5,8 +5,8 @@ Times are in cycles (seconds a part at the upper bound), so that slow and fast l
 
 from enum import IntEnum, auto
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.known_stations import needs_changeover
 from cellwright.gantry.kernel.mask import could_pick, has_way_on, is_allowed, may_drop
 from cellwright.gantry.kernel.motion import travel_time

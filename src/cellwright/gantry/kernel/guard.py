@@ -1,7 +1,7 @@
 """Notices a policy that dithers. While the guard is on, the `pull` rule decides."""
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit, jit_apart
-from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.mask import may_drop, may_pick
 from cellwright.gantry.kernel.parts import is_starved
 from cellwright.gantry.kernel.records import NEVER, NONE, Guard, Known, Line

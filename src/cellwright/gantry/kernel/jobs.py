@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.mask import has_way_on, may_pick
 from cellwright.gantry.kernel.motion import travel_time
 from cellwright.gantry.kernel.parts import gripper_for, hand_for, has_part_for, next_leg_out

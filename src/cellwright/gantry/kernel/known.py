@@ -1,8 +1,8 @@
 """`apply`, the only function that changes what a controller knows."""
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
 from cellwright.gantry.kernel import known_stations as stations
-from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.mask import gripper_to_drop
 from cellwright.gantry.kernel.parts import gripper_for, hand_for, is_starved
 from cellwright.gantry.kernel.records import (

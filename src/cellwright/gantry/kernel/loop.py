@@ -6,8 +6,9 @@ failures and repairs of stations, then those of gantries. Then gantries decide. 
 
 import numpy as np
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel import calendar, guard, plant, sets
+from cellwright.gantry.kernel import calendar, guard, plant
 from cellwright.gantry.kernel import known as knowledge
 from cellwright.gantry.kernel.parts import is_starved
 from cellwright.gantry.kernel.records import (

@@ -1,7 +1,7 @@
 """Which actions are physically possible and leave the line able to drain."""
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.drain import can_still_drain
 from cellwright.gantry.kernel.parts import hand_for, has_free_hand, next_leg_out, state_at, suits
 from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Known, Line, Sort

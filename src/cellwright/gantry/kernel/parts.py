@@ -2,8 +2,8 @@
 
 from numpy import uint64 as unsigned
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.records import NONE, Known, Line, Record, Sort
 
 

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel import calendar, failures, sets
-from cellwright.gantry.kernel.chance import draw, mix, uniform
+from cellwright.core.jit_random import mix, uniform
+from cellwright.gantry.kernel import calendar, failures
+from cellwright.gantry.kernel.chance import draw
 from cellwright.gantry.kernel.known_stations import advance_plan
 from cellwright.gantry.kernel.motion import travel_time
 from cellwright.gantry.kernel.parts import clock_of, slot_of

@@ -7,8 +7,8 @@ leave a station to a gantry that is already on its way, and use idle time to go 
 from enum import IntEnum
 
 from cellwright.core.jit import jit, jit_apart
+from cellwright.core.jit_random import uniform
 from cellwright.gantry.kernel import jobs
-from cellwright.gantry.kernel.chance import uniform
 from cellwright.gantry.kernel.jobs import Job
 from cellwright.gantry.kernel.mask import could_pick, is_allowed, may_drop, may_pick
 from cellwright.gantry.kernel.parts import (

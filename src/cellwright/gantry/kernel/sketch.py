@@ -1,7 +1,7 @@
 """A zone as it would be after some picks and drops, without regard to time."""
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.parts import hand_for, slot_of
 from cellwright.gantry.kernel.records import Known, Line, Record, Sort
 

@@ -5,8 +5,8 @@ up. A request that conflicts with no older one has right of way, and pushes idle
 request always has it, so every request is served in the end.
 """
 
+from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit
-from cellwright.gantry.kernel import sets
 from cellwright.gantry.kernel.motion import head_start
 from cellwright.gantry.kernel.records import NEVER, NONE, SAME_INSTANT_S, Activity, Known, Line
 from cellwright.gantry.rails import SAME_PLACE_M
