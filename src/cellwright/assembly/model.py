@@ -1,12 +1,12 @@
 """An assembly station as its file describes it, in seconds."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
 from cellwright.assembly import limits
-from cellwright.core.cell import AnyCase, Cell, FileModel, Name, read_name
+from cellwright.core.cell import AnyCase, Cell, FileModel, Name, ShortHeaders, read_name
 from cellwright.core.distributions import Time, is_distribution
 from cellwright.core.errors import InputError
 from cellwright.core.fields import Count, Names, Share, Switch, Weight, at_most, read_number_or_percentage
@@ -56,6 +56,8 @@ TaskNames = Annotated[tuple[str, ...], BeforeValidator(_read_tasks)]
 
 
 class Worker(FileModel):
+    links = ("habit",)
+
     name: Name
     type: Annotated[Literal["human", "robot"], AnyCase]
     pace_spread: Spread | None = None
@@ -74,6 +76,8 @@ class Worker(FileModel):
 
 
 class Task(FileModel):
+    links = ("after", "same_worker")
+
     name: Name
     after: TaskNames = ()
     time: Annotated[dict[Name, Time], BeforeValidator(_read_ways)] = {}  # noqa: RUF012  pydantic copies it
@@ -90,6 +94,8 @@ class Task(FileModel):
 
 class Profile(FileModel):
     """One sort of person. `times` goes before `factors`, and a task's factor before its skill's."""
+
+    links = ("habit",)
 
     name: Name
     share: Weight | None = None
@@ -110,6 +116,19 @@ class AssemblyCell(Cell):
     tasks: Annotated[tuple[Task, ...], at_most(limits.MAX_TASKS, "tasks")]
     profiles: Annotated[tuple[Profile, ...], at_most(limits.MAX_PROFILES, "profiles")] | None = None
     between_profiles: Share | None = None
+
+    @classmethod
+    def short_headers(cls, key: str, data: Mapping[str, Any]) -> ShortHeaders | None:
+        from cellwright.assembly.way_headers import way_headers
+
+        return way_headers(key, data)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _split_links(cls, data: object) -> object:
+        from cellwright.assembly.task_lists import with_lists_split
+
+        return with_lists_split(data)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

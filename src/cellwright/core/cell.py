@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from pydantic import (
     BaseModel,
@@ -20,6 +20,15 @@ from pydantic import (
 from cellwright.core.errors import InputError, Problem, describe_path, fixed_word, refuse, suggest
 
 LONGEST_NAME = 200
+
+_WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)(?:\.0+)?")
+
+
+class ShortHeaders(NamedTuple):
+    """Headers of a table that are not keys, and stand for some."""
+
+    path_of: Callable[[str], tuple[str, ...] | None]
+    examples: Sequence[str] = ()  # to suggest
 
 
 def read_text(value: object) -> str:
@@ -40,6 +49,12 @@ def read_name(value: object) -> str:
     return name
 
 
+def plain_name(name: str) -> str:
+    """Without what spreadsheets change in passing: the letter case, and the zeros of 01 or 1.0."""
+    word = fixed_word(name).replace("\N{MINUS SIGN}", "-")
+    return "".join(number.groups()) if (number := _WHOLE_NUMBER.fullmatch(word)) else word
+
+
 Name = Annotated[str, BeforeValidator(read_name)]
 AnyCase = BeforeValidator(fixed_word)  # for a Literal of lower-case words
 
@@ -48,6 +63,9 @@ class FileModel(BaseModel):
     """A block of keys in a file. Building one from bad values raises `InputError`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    links: ClassVar[
+        tuple[str, ...]
+    ] = ()  # keys that list other entries, in text that only the cell can split
 
     def __init__(self, /, **data: Any) -> None:
         try:
@@ -101,6 +119,11 @@ class Cell(FileModel):
 
     kind: str
     name: Annotated[str, BeforeValidator(read_text)] = ""
+
+    @classmethod
+    def short_headers(cls, key: str, data: Mapping[str, Any]) -> ShortHeaders | None:
+        """Further headers for the table at `key`. In `data`, the lists before it are read but unchecked."""
+        return None
 
 
 def _input_error(error: ValidationError, data: object) -> InputError:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from cellwright.core.cell import Cell
 from cellwright.core.content import content_of
 from cellwright.core.errors import InputError, child, fixed_word, suggest
-from cellwright.core.table_keys import entry_model
+from cellwright.core.table_keys import Keys, entry_model
 from cellwright.core.tables import Table, names_a_table
 from cellwright.core.yaml_text import YamlText
 
@@ -24,8 +24,7 @@ def read_cell(path: str | PathLike[str], schemas: Schemas) -> Cell:
     return read_document(path, lambda data: parse_cell(data, schemas, Path(path).parent))
 
 
-def parse_cell(data: object, schemas: Schemas, folder: Path = Path()) -> Cell:
-    """The cell in data of the file's form. The tables that it names are looked for from `folder`."""
+def kind_in(data: object, schemas: Schemas) -> str:
     first_line = " or ".join(f"kind: {kind}" for kind in schemas)
     if not isinstance(data, Mapping):
         message = "there is nothing in it" if data is None else "this does not describe a cell"
@@ -34,12 +33,19 @@ def parse_cell(data: object, schemas: Schemas, folder: Path = Path()) -> Cell:
         raise InputError("kind is missing", f"Add the line {first_line}")
     if fixed_word(kind) not in schemas:
         raise InputError("unknown kind of cell", suggest(kind, schemas), ("kind",), kind)
-    schema = schemas[fixed_word(kind)]
+    return fixed_word(kind)
+
+
+def parse_cell(data: object, schemas: Schemas, folder: Path = Path()) -> Cell:
+    """The cell in data of the file's form. The tables that it names are looked for from `folder`."""
+    schema = schemas[kind_in(data, schemas)]
+    assert isinstance(data, Mapping)
     keys = {str(key): value for key, value in data.items()}
     tables: dict[str | int, Table] = {}
-    for key, value in keys.items():
-        if table := _table(schema, fixed_word(key), value, folder):
-            tables[fixed_word(key)], keys[key] = table, table.entries
+    for field in schema.model_fields:  # in this order, since a table's headers may name earlier entries
+        for key in [key for key in keys if fixed_word(key) == field]:
+            if table := _table(schema, field, keys[key], keys, folder):
+                tables[field], keys[key] = table, table.entries
     try:
         return schema(**keys)
     except InputError as error:
@@ -49,12 +55,13 @@ def parse_cell(data: object, schemas: Schemas, folder: Path = Path()) -> Cell:
         ) from None
 
 
-def _table(schema: type[Cell], key: str, value: object, folder: Path) -> Table | None:
-    field = schema.model_fields.get(key)
-    if not (field and (entry := entry_model(field.annotation)) and names_a_table(value)):
+def _table(
+    schema: type[Cell], key: str, value: object, data: Mapping[str, object], folder: Path
+) -> Table | None:
+    if not ((entry := entry_model(schema.model_fields[key].annotation)) and names_a_table(value)):
         return None
     try:
-        return Table(value, entry, folder)
+        return Table(value, Keys(entry, schema.short_headers(key, data)), folder)
     except InputError as error:
         raise InputError.of(
             problem if problem.file else problem.under((key,)) for problem in error.problems

@@ -26,6 +26,8 @@ ft = 12 * inch = _ = foot = feet
 s = [time] = _ = sec = sek = second
 ms = s / 1000 = _ = msec = millisecond
 min = 60 * s = _ = minute
+cmin = min / 100 = _ = centiminute
+tmu = 36 * s / 1000
 h = 60 * min = _ = hr = std = hour
 d = 24 * h = _ = day
 """
@@ -33,7 +35,7 @@ _LONGEST_TEXT = 60
 _AMOUNT_AND_UNIT = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d{1,3})?) ?([a-z].*)?", re.ASCII)
 _UNIT = re.compile(r"([a-z]+)\.?(?: ?/ ?([a-z]+)(?:(?:\^|\*\*)?(2)|/([a-z]+))?)?")
 _COMMA_MAY_GROUP_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?( ?[a-z]+)?", re.ASCII)
+_CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))?(?:[.,](\d+))?( ?[a-z]+)?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -93,12 +95,15 @@ class Measure:
 
 
 def _read_clock(clock: re.Match[str], value: str) -> Fraction:
-    first, second, third, unit = clock.groups()
+    first, second, third, decimals, unit = clock.groups()
+    fraction = Fraction(f"0.{decimals or 0}")
     sixtieths = int(first) * 60 + int(second)
     if third and (unit or "h").strip() == "h":
-        return sixtieths * 60 + Fraction(third.replace(",", "."))
+        return sixtieths * 60 + int(third) + fraction
+    if not third and decimals and not unit:  # only seconds have decimals
+        return sixtieths + fraction
     if not third and unit and (factor := _factor(unit.strip(), "s")) and factor in (60, 3600):
-        return sixtieths * factor / 60
+        return (sixtieths + fraction) * factor / 60
     raise InputError(
         "this could be minutes and seconds, or hours and minutes",
         f"Write {first}:{second} min or {first}:{second} h",

@@ -1,17 +1,32 @@
 """A table as rows of text, whether it came from a CSV file or from a sheet."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import lru_cache, reduce
+from heapq import nsmallest
 from string import ascii_uppercase
 
 from cellwright.core.errors import Problem
 
-MAX_ROWS = 5000
 MAX_COLUMNS = 256
-MAX_VALUES = 100_000
-TOO_LARGE = f"a table must lie within {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
+ROWS_SEARCHED = 50  # for the header
 
 Address = tuple[int, int]  # row and column, from 0
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How large a table may be. The defaults are for a cell's lists."""
+
+    rows: int = 5000
+    values: int = 100_000  # on a sheet
+    csv_bytes: int = 1_000_000
+    file_bytes: int = 20_000_000
+    unpacked_bytes: int = 20_000_000  # pictures do not count
+
+    @property
+    def too_large(self) -> str:
+        return f"a table must lie within {self.rows:,} rows and {MAX_COLUMNS} columns"
 
 
 @dataclass
@@ -26,6 +41,9 @@ class Grid:
         texts = self.rows.get(row, [])
         return texts[column] if column < len(texts) else ""
 
+    def top_rows(self) -> list[int]:
+        return nsmallest(ROWS_SEARCHED, self.rows)
+
     def locate(self, problem: Problem, row: int | None = None, column: int | None = None) -> Problem:
         """The problem, with its place in the table as the user's program shows it."""
         letters = "" if column is None else column_letters(column)
@@ -37,10 +55,14 @@ class Grid:
         return replace(problem, spot=f"sheet {self.sheet}{within}")
 
 
+Fit = Callable[[Grid], tuple[int, ...]]  # how well a grid suits its reader; starts with 1 if it can be read
+
+
 def column_letters(column: int) -> str:
     before, last = divmod(column, 26)
     return (column_letters(before - 1) if before else "") + ascii_uppercase[last]
 
 
+@lru_cache(MAX_COLUMNS)
 def column_number(letters: str) -> int:
     return reduce(lambda number, letter: 26 * number + ascii_uppercase.index(letter) + 1, letters, 0) - 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from cellwright.core.errors import InputError, fixed_word
-from cellwright.core.table_keys import Column
+from cellwright.core.table_keys import Column, Links
 from cellwright.core.yaml_text import YamlText
 
 BLANKS = ("", "-", "\N{EN DASH}", "\N{EM DASH}")
@@ -23,6 +23,8 @@ def read_value(text: str, column: Column, points_are_decimal: bool) -> object:
         raise InputError(f"a value may have at most {LONGEST_VALUE:,} characters", "Shorten it")
     if column.holds is str:
         return text
+    if column.holds is Links:
+        return _bracketed(text) if text.startswith("[") and text.endswith("]") else text
     if text.startswith(("{", "[")):
         return _in_unit(_bracketed(text), column.unit)
     if column.holds is tuple:
@@ -42,6 +44,18 @@ def points_are_decimal(numbers: Iterable[str], separator: str) -> bool:
         if (match := _DECIMAL.fullmatch(text)) and not _MAY_GROUP_THOUSANDS.match(text)
     }
     return not separator or ("," not in marks and ("." in marks or separator != ";"))
+
+
+def commas_are_decimal(numbers: Iterable[str]) -> bool:
+    """Whether other numbers, such as 4,5 or 0,125, show that 12,345 has three decimals."""
+    marks = {
+        match[2] for text in numbers if (match := _DECIMAL.fullmatch(text)) and not may_group_thousands(text)
+    }
+    return marks == {","}
+
+
+def may_group_thousands(number: str) -> bool:
+    return bool(_MAY_GROUP_THOUSANDS.match(number.replace(",", ".")))
 
 
 def _bracketed(text: str) -> object:

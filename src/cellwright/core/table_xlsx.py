@@ -16,23 +16,16 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from cellwright.core.errors import InputError, Problem, refuse
-from cellwright.core.table_grid import (
-    MAX_COLUMNS,
-    MAX_ROWS,
-    MAX_VALUES,
-    TOO_LARGE,
-    Address,
-    Grid,
-    column_number,
-)
+from cellwright.core.table_grid import MAX_COLUMNS, Address, Grid, Limits, column_number
 
-MAX_UNPACKED_BYTES = 20_000_000  # pictures do not count
+MAX_AREA = 5_000_000  # rows times columns: calamine fills in the empty cells
+DATE = Problem("this is a date", "Format the cell as text, and type the value again")
 
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%", "20": "h:mm"}  # those that matter here
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[\$[^\]]*\]|;.*')
+_ADDRESS = re.compile(r"([A-Z]+)(\d+)")
 _HOURS_AND_MINUTES = re.compile(r"\[?h+\]?:mm?", re.IGNORECASE)
 _NO_RESULT = Problem("this formula has no saved result", "Open the workbook in Excel, and save it again")
-_DATE = Problem("this is a date", "Format the cell as text, and type the value again")
 _DAMAGE = (
     CalamineError,
     ElementTree.ParseError,
@@ -47,9 +40,10 @@ _DAMAGE = (
 
 
 class Workbook:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, limits: Limits) -> None:
+        self._limits = limits
         with _readable():
-            self._parts = _unpacked(content)
+            self._parts = _unpacked(content, limits.unpacked_bytes)
             self._formats = self._number_formats()
             self._book = CalamineWorkbook.from_filelike(_packed(self._parts))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -65,7 +59,7 @@ class Workbook:
         for (row, column), shown_as in formats.items():
             value = values[row][column] if row < len(values) and column < len(values[row]) else ""
             if isinstance(value, datetime.date):
-                grid.unusable[row, column] = _DATE
+                grid.unusable[row, column] = DATE
             if text := "=" if grid.unusable.get((row, column)) is _NO_RESULT else _text(value, shown_as):
                 texts = grid.rows.setdefault(row, [])
                 texts += [""] * (column + 1 - len(texts))
@@ -76,13 +70,19 @@ class Workbook:
     def _survey(self, grid: Grid) -> dict[Address, str]:
         """The number format of each cell that holds something."""
         formats: dict[Address, str] = {}
+        limits, height, width = self._limits, 0, 0
+        fix = "Clear this cell, or name another sheet"
         for (row, column), cell in _cells(self._markup_of(grid.sheet)):
-            if row >= MAX_ROWS or column >= MAX_COLUMNS or len(formats) == MAX_VALUES:
-                message = f"{TOO_LARGE}, and hold at most {MAX_VALUES:,} values"
-                fix = "Clear this cell, or name another sheet"
+            if row >= limits.rows or column >= MAX_COLUMNS or len(formats) == limits.values:
+                message = f"{limits.too_large}, and hold at most {limits.values:,} values"
                 refuse([grid.locate(Problem(message, fix), row, column)])
+            if row >= height or column >= width:
+                height, width = max(height, row + 1), max(width, column + 1)
+                if height * width > MAX_AREA:
+                    message = f"rows times columns may be at most {MAX_AREA:,}"
+                    refuse([grid.locate(Problem(message, fix), row, column)])
             formats[row, column] = self._formats.get(cell.get("s", "0"), "")
-            if cell.find("{*}f") is not None and not cell.findtext("{*}v") and cell.get("t") != "str":
+            if cell[0].tag.endswith("}f") and not cell.findtext("{*}v") and cell.get("t") != "str":
                 grid.unusable[row, column] = _NO_RESULT
         return formats
 
@@ -120,11 +120,11 @@ def _readable() -> Iterator[None]:
         raise InputError("this is not an xlsx workbook, or it is damaged", fix) from None
 
 
-def _unpacked(content: bytes) -> dict[str, bytes]:
+def _unpacked(content: bytes, most_bytes: int) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = [part for part in archive.infolist() if part.filename.lower().endswith((".xml", ".rels"))]
-        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-            message = f"the workbook unpacks to more than {MAX_UNPACKED_BYTES / 1e6:g} MB"
+        if sum(part.file_size for part in parts) > most_bytes:
+            message = f"the workbook unpacks to more than {most_bytes / 1e6:g} MB"
             raise InputError(message, "Copy the list into a workbook of its own")
         return {
             part.filename.lower().replace("\\", "/"): archive.open(part).read(part.file_size)
@@ -148,7 +148,7 @@ def _cells(markup: bytes) -> Iterator[tuple[Address, ElementTree.Element]]:
         if element.tag.endswith("}row"):
             row, column = int(element.get("r", row + 2)) - 1, -1
             for cell in element:
-                if address := re.fullmatch(r"([A-Z]+)(\d+)", cell.get("r", "").upper()):
+                if address := _ADDRESS.fullmatch(cell.get("r", "").upper()):
                     row, column = int(address[2]) - 1, column_number(address[1])
                 else:
                     column += 1
@@ -166,7 +166,9 @@ def _text(value: object, shown_as: str) -> str:
         # Excel takes a typed 1:30 for hours, though minutes are often meant. So it stays as open as it looks.
         if not seconds and minutes > 0 and _HOURS_AND_MINUTES.fullmatch(shown_as):
             return f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
-        return f"{value.total_seconds():.15g} s"
+        if minutes < 0:
+            return f"{value.total_seconds():.15g} s"
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
     if isinstance(value, float):
         return f"{100 * value:.15g}%" if "%" in shown_as else f"{value:.15g}"
     return (value.value if isinstance(value, CellError) else str(value)).strip()
