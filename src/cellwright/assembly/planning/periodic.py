@@ -5,7 +5,7 @@ import math
 from cellwright.assembly.planning.problem import Problem
 from cellwright.assembly.planning.repeating import Round, timed
 from cellwright.assembly.planning.schedule import Schedule
-from cellwright.assembly.planning.ticks import Ticks
+from cellwright.assembly.planning.ticks import COARSE, Ticks
 
 
 def improve_round(problem: Problem, known: Round, bound: float, effort: float) -> Round:
@@ -13,7 +13,7 @@ def improve_round(problem: Problem, known: Round, bound: float, effort: float) -
     most = problem.work.products_at_once
     # A period is the length of some loop of jobs, divided by the products in that loop.
     times = [*(option.seconds for option in problem.options), *problem.tool_change]
-    ticks = Ticks(times, most * known.period, parts=math.lcm(*range(1, most + 1)))
+    ticks = Ticks(times, known.period, 10 * COARSE, parts=math.lcm(*range(1, most + 1)))
     longest = math.ceil(known.period / ticks.seconds)
     schedule = Schedule(problem, ticks, most * longest, repeats=True)
     model, starts, ends = schedule.model, schedule.starts, schedule.ends
@@ -32,18 +32,18 @@ def improve_round(problem: Problem, known: Round, bound: float, effort: float) -
         for other in job.before:
             model.add(lags[number] >= lags[other])
             model.add(starts[number] + delays[number] >= ends[other] + delays[other])
-    for resource, users in enumerate(schedule.users):
+    for users in schedule.users:
         # A resource must be through with one round when it begins the next.
         begins = model.new_int_var(0, longest, "")
         for option in users:
             held = problem.options[option].job
             model.add(starts[held] >= begins).only_enforce_if(schedule.chosen[option])
             model.add(ends[held] <= begins + period).only_enforce_if(schedule.chosen[option])
-        model.add(schedule.load(resource) <= period)
+    schedule.limit_loads(period)
     model.minimize(period)
 
     schedule.hint(known.order)
-    solver, has_solution = schedule.solve(effort)
+    solver, has_solution, _ = schedule.solve(effort)
     if not has_solution:
         return known
     chosen, keys = schedule.found(solver)

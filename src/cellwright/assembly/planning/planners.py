@@ -58,17 +58,19 @@ def replan(work: Work, snapshot: Snapshot, previous: Sequence[Entry]) -> Plan:
     problem = Problem(work, snapshot)
     if not problem.jobs:
         return _plan((), problem.length([]), problem.length([]))
-    return _shortest(problem, [problem.resumed(previous)], 0.0, 0.1)
+    return _shortest(problem, [problem.resumed(previous)], 0.0, 0.1, False)
 
 
-def _shortest(problem: Problem, known: list[Order], bound: float, effort: float) -> Plan:
+def _shortest(
+    problem: Problem, known: list[Order], bound: float, effort: float, exactly: bool = True
+) -> Plan:
     bound = max(bound, problem.bound)
-    order = min([*known, dispatch(problem, effort * (len(problem.jobs) > SMALL))], key=problem.cost)
+    order = min([*known, dispatch(problem, effort if len(problem.jobs) > SMALL else 0.01)], key=problem.cost)
     is_proven = problem.has_one_product and problem.length(order) <= bound * (1 + _CLOSE)
     if not is_proven and _suits_solver(problem):
         from cellwright.assembly.planning.shortest import improve
 
-        order, proven = improve(problem, order, effort)
+        order, proven = improve(problem, order, effort, exactly)
         bound = max(bound, proven)
     return _plan(problem.entries(order), problem.length(order), bound)
 

@@ -1,7 +1,7 @@
 """What every CP-SAT model of a station has: ways, workers, zones, linked tasks and tool changes."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, CpSolver, IntVar, LinearExpr, LinearExprT
 
@@ -9,7 +9,14 @@ from cellwright.assembly.planning.problem import Order, Problem
 from cellwright.assembly.planning.ticks import Ticks
 from cellwright.assembly.work import NONE
 
+_PRICE_STEPS = 840
 TUNE: dict[str, Any] = {}
+
+
+class Outcome(NamedTuple):
+    solver: CpSolver
+    has_solution: bool
+    is_complete: bool
 
 
 class Schedule:
@@ -18,7 +25,7 @@ class Schedule:
     def __init__(self, problem: Problem, ticks: Ticks, horizon: int, repeats: bool = False) -> None:
         self.problem, self.ticks, self.model = problem, ticks, CpModel()
         model, jobs = self.model, problem.jobs
-        self.sizes = [ticks(option.seconds) for option in problem.options]  # by option
+        self.sizes = [min(ticks(option.seconds), horizon + 1) for option in problem.options]  # by option
         self.chosen = [model.new_bool_var("") for _ in problem.options]  # by option
         self.starts = [model.new_int_var(ticks(job.release), horizon, "") for job in jobs]
         self.ends = [model.new_int_var(0, horizon, "") for _ in jobs]
@@ -32,9 +39,15 @@ class Schedule:
         self._add_groups()
         self._add_resources()
 
-    def load(self, resource: int) -> LinearExprT:
-        changes = self._change_loads[resource] if resource < len(self._change_loads) else 0
-        return self._total(self.users[resource]) + changes
+    def limit_loads(self, limit: IntVar) -> None:
+        """This follows from the rest, but lets the solver see early that a split of the work is too uneven."""
+        loads = [self.ticks(free) + self._total(self.users[r]) for r, free in enumerate(self.problem.free)]
+        for robot, changes in enumerate(self._change_loads):
+            loads[robot] += changes
+        for load in loads:
+            self.model.add(load <= limit)
+        weights = [round(_PRICE_STEPS * price) for price in self.problem.balance.prices.tolist()]
+        self.model.add(LinearExpr.weighted_sum(loads, weights) <= sum(weights) * limit)
 
     def _total(self, options: Sequence[int]) -> LinearExpr:
         return LinearExpr.weighted_sum([self.chosen[o] for o in options], [self.sizes[o] for o in options])
@@ -149,17 +162,20 @@ class Schedule:
         for start, seconds in zip(self.starts, starts, strict=False):
             self.model.add_hint(start, round(seconds))
 
-    def solve(self, effort: float) -> tuple[CpSolver, bool]:
-        """The solver, and whether it has a solution. `effort` is in its own, deterministic seconds."""
+    def solve(self, effort: float) -> Outcome:
+        """`effort` is in the solver's own, deterministic seconds."""
         solver = CpSolver()
         settings = solver.parameters
         settings.num_workers = 1  # with more, results differ from run to run
         settings.max_deterministic_time = effort
         settings.catch_sigint_signal = False  # Ctrl-C is Python's
+        # The loads are explicit, so a linear relaxation and a long presolve only cost time.
+        settings.linearization_level = settings.cp_model_probing_level = settings.symmetry_level = 0
+        settings.max_presolve_iterations = 1
         for key, value in TUNE.items():
             setattr(settings, key, value)
-        self.status = solver.solve(self.model)
-        return solver, self.status in (OPTIMAL, FEASIBLE)
+        status = solver.solve(self.model)
+        return Outcome(solver, status in (OPTIMAL, FEASIBLE), status == OPTIMAL)
 
     def found(self, solver: CpSolver) -> tuple[list[int], list[tuple[int, int]]]:
         """By job: its option, and a key to sort by. Jobs of no length go before others that start with them."""

@@ -6,16 +6,31 @@ from ortools.sat.python.cp_model import LinearExpr
 
 from cellwright.assembly.planning.problem import WORK_WEIGHT, Order, Problem
 from cellwright.assembly.planning.schedule import Schedule
-from cellwright.assembly.planning.ticks import Ticks
+from cellwright.assembly.planning.ticks import COARSE, FINE, Ticks
 from cellwright.assembly.work import NONE
 
+_DETOUR = 1.5  # with several products, the best plan may be so much longer than a worse one
 
-def improve(problem: Problem, order: Order, effort: float) -> tuple[Order, float]:
-    """An order that costs no more, and a bound on the length of any."""
-    length = problem.length(order)
-    longest = length if problem.has_one_product else 1.5 * length
-    given = [*problem.free, *problem.running_until.values(), *(job.release for job in problem.jobs)]
-    ticks = Ticks([*(option.seconds for option in problem.options), *problem.tool_change, *given], longest)
+
+def improve(problem: Problem, order: Order, effort: float, exactly: bool = True) -> tuple[Order, float]:
+    """An order that costs no more, and a bound on the length of any.
+
+    It searches with coarse times. If that comes to an end, `exactly` has it search again with fine ones.
+    """
+    longest = problem.length(order) * (1 if problem.has_one_product else _DETOUR)
+    times = [*(option.seconds for option in problem.options), *problem.tool_change]
+    times += [*problem.free, *problem.running_until.values(), *(job.release for job in problem.jobs)]
+    coarse = Ticks(times, longest, COARSE)
+    order, bound, is_complete = _search(problem, order, coarse, longest, effort)
+    if exactly and is_complete and not coarse.is_exact:
+        order, closer, _ = _search(problem, order, Ticks(times, longest, FINE), longest, effort)
+        bound = max(bound, closer)
+    return order, bound
+
+
+def _search(
+    problem: Problem, order: Order, ticks: Ticks, longest: float, effort: float
+) -> tuple[Order, float, bool]:
     horizon = math.ceil(longest / ticks.seconds)
     schedule = Schedule(problem, ticks, horizon)
     model, starts, ends = schedule.model, schedule.starts, schedule.ends
@@ -32,8 +47,7 @@ def improve(problem: Problem, order: Order, effort: float) -> tuple[Order, float
     *earlier, last = in_turn = list(finishes.values())
     for one, other in zip(earlier, in_turn[1:], strict=True):
         model.add(other >= one)
-    for resource, free in enumerate(problem.free):
-        model.add(ticks(free) + schedule.load(resource) <= last)
+    schedule.limit_loads(last)
     if problem.has_one_product:
         model.minimize(last)
     else:
@@ -43,7 +57,8 @@ def improve(problem: Problem, order: Order, effort: float) -> tuple[Order, float
         model.minimize(LinearExpr.sum(in_turn) + LinearExpr.weighted_sum(schedule.chosen, prices))
 
     schedule.hint(order, problem.in_ticks(ticks).follow(order).starts)
-    solver, has_solution = schedule.solve(effort)
-    if has_solution:
-        order = min(order, problem.ordered(*schedule.found(solver)), key=problem.cost)
-    return order, solver.best_objective_bound * ticks.seconds if problem.has_one_product else 0.0
+    solver, has_solution, is_complete = schedule.solve(effort)
+    if not has_solution:
+        return order, 0.0, False
+    order = min(order, problem.ordered(*schedule.found(solver)), key=problem.cost)
+    return order, solver.best_objective_bound * ticks.seconds if problem.has_one_product else 0.0, is_complete
