@@ -42,7 +42,10 @@ class Check(Result):
 
     @property
     def bound(self) -> Fact:
-        metric, bound = self.kind.metric, self.bench.bound
+        return self.as_bound(self.bench.bound)
+
+    def as_bound(self, bound: float) -> Fact:
+        metric = self.kind.metric
         return Fact(metric.bound_key, bound, metric.bound_label, f"{rounded(bound)} {metric.unit}")
 
     def horizon(self, warmup: TimeArgument, duration: TimeArgument) -> Horizon:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -37,8 +38,11 @@ def prepare(subject: Check, progress: Progress) -> None:
     subject.bench.simulator.compile()
 
 
-def baselines(subject: Check) -> dict[str, Controller]:
-    return {name: BuiltIn(name) for name in subject.bench.baselines}
+def baselines(subject: Check, slow: bool = False) -> dict[str, Controller]:
+    """Either the quick ones, or the slow ones that are worth a try."""
+    bench, horizon = subject.bench, subject.bench.horizon()
+    counts = {name: bench.run_counts(BuiltIn(name), horizon) for name in bench.baselines}
+    return {name: bench.built_in(name) for name, own in counts.items() if own.most and own.is_slow == slow}
 
 
 def selection(subject: Check, seed: int, horizon: Horizon, progress: Progress) -> Trial:
@@ -52,7 +56,7 @@ def resolve(subject: Check, policy: PolicyArgument) -> Named:
     if isinstance(policy, Policy):
         return _suited(subject, policy, built_in, "")
     if isinstance(policy, str) and fixed_word(policy) in built_in:
-        return Named(fixed_word(policy), BuiltIn(fixed_word(policy)))
+        return Named(fixed_word(policy), subject.bench.built_in(fixed_word(policy)))
     if isinstance(policy, str) and is_reference(policy):
         policy = load_function(policy)
     if callable(policy):
@@ -75,6 +79,11 @@ def _suited(subject: Check, policy: Policy, built_in: list[str], file: str) -> N
     if isinstance(controller, BuiltIn):
         if controller.name not in built_in:
             raise InputError("it holds a rule that this cell lacks", fix, value=controller.name, file=file)
+        try:
+            if controller.plan:
+                subject.bench.check_plan(controller)
+        except InputError as error:
+            raise InputError.of(replace(problem, fix=fix, file=file) for problem in error.problems) from None
     elif missing := controller.missing_from(subject.bench.simulator.features):
         fix = f"Upgrade Cellwright, or {fix.lower()}"
         raise InputError("it reads features that this cell does not offer", fix, value=missing, file=file)

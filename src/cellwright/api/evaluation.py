@@ -1,6 +1,6 @@
 """Simulating one policy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,8 @@ from cellwright.core.kind import Fact
 from cellwright.core.outcome import Outcome
 from cellwright.core.process import Floats
 from cellwright.core.progress import Progress, silent
-from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Figure, Figures, Section
-from cellwright.core.statistics import Estimate
+from cellwright.core.statistics import Estimate, rounded
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,18 +45,20 @@ class Evaluation(Result):
 
     @property
     def method(self) -> str:
-        runs, horizon = len(self.values), self.trial.horizon
-        start = f"after a warm-up of {format_duration(horizon.warmup)}" if horizon.warmup else "from empty"
-        return f"{runs:,} run{'s' * (runs > 1)} of {format_duration(horizon.duration)} {start}"
+        return self.trial.horizon.describe(len(self.values))
+
+    @property
+    def bound(self) -> Fact:
+        return self.subject.as_bound(self.trial.bench.bound_of(self.outcome))
 
     def _attributes(self) -> dict[str, Any]:
         return self.to_dict() | {self.trial.metric.key: self.estimate}
 
     def _facts(self) -> list[Fact]:
-        return [self.subject.bound, *self.trial.bench.health(self.outcome)]
+        return [self.bound, *self.trial.bench.health(self.outcome)]
 
     def less(self, other: "Evaluation") -> Estimate:
-        """This metric less the other's, run by run. Both must have the same number of runs."""
+        """This metric less the other's, run by run, over the runs that both have had."""
         return self.trial.difference(self.outcome, other.outcome)
 
     def measured(self) -> dict[str, Any]:
@@ -65,8 +66,7 @@ class Evaluation(Result):
             self.trial.metric.key: self.estimate.to_dict(),
             **values(self._facts()),
             "runs": len(self.values),
-            "duration_s": self.trial.horizon.duration,
-            "warmup_s": self.trial.horizon.warmup,
+            **self.trial.horizon.to_dict(),
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -80,18 +80,21 @@ class Evaluation(Result):
             "cell_differs_in": list(self.named.differences),
         }
 
-    def headline(self) -> Figure:
+    def headlines(self) -> list[Figure]:
         found, metric = self.estimate, self.trial.metric
         sureness = "95% confidence" if found.ci95 else "no interval"
         if self.trial.is_exact(self.named.controller):
             sureness = "nothing is random"
-        return Figure(metric.label, f"{found} {metric.unit}", f"{self.method}; {sureness}")
+        headlines = [Figure(metric.label, f"{found} {metric.unit}", f"{self.method}; {sureness}")]
+        if found.p95 is not None and not self.trial.is_exact(self.named.controller):
+            headlines.append(Figure("95th percentile", f"{rounded(found.p95, found.mean)} {metric.unit}"))
+        return headlines
 
     def summary(self) -> list[Section]:
         note = f"made for a cell with other {', '.join(self.named.differences)}" * bool(
             self.named.differences
         )
-        found = (self.headline(), Figure("Policy", self.policy, note), *figures(self._facts()))
+        found = (*self.headlines(), Figure("Policy", self.policy, note), *figures(self._facts()))
         return [Section(self.subject.title, (Figures(found),))]
 
 
@@ -104,6 +107,7 @@ def evaluate(
     warmup: TimeArgument = None,
     seed: int = 0,
     trace: PathArgument | None = None,
+    replay: PathArgument | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Evaluation:
@@ -111,19 +115,23 @@ def evaluate(
 
     `duration` is measured after `warmup`, and both follow from the cell if not given. Without `runs`, runs
     are added until the interval is within 0.5% of the mean. `trace` names a CSV file for every action.
+    `replay` names a timing log, whose runs are played instead.
     """
-    subject = check(cell)
+    simulated = subject = check(cell)
+    if replay is not None:
+        subject = replace(subject, bench=subject.bench.replaying(Path(replay)))
     runs, seed, horizon = run_count(runs), whole_number(seed, "seed", 0), subject.horizon(warmup, duration)
     named = None if policy is None else controllers.resolve(subject, policy)
     if trace is not None:
         if Path(trace).suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise InputError("a trace is CSV", "End its name with .csv", file=str(trace))
         claim([Path(trace)], overwrite, cell)
+        if replay is not None and Path(trace).exists() and Path(trace).samefile(replay):
+            raise InputError("the trace would replace the log", "Choose another name", file=str(trace))
     controllers.prepare(subject, progress)
     if named is None:
-        rules = controllers.baselines(subject)
-        best = controllers.selection(subject, seed, horizon, progress).best_of(rules)
-        named = Named(best, rules[best])
+        choosing = controllers.selection(simulated, seed, horizon, progress)
+        named = controllers.resolve(subject, choosing.best_of(controllers.baselines(simulated)))
     trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress)
     outcome = trial.run(named.controller, runs)
     if trace is not None:

@@ -1,6 +1,6 @@
 """The main job: train, choose, measure, stress and report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -12,13 +12,14 @@ from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, c
 from cellwright.api.cells import Check, check
 from cellwright.api.controllers import OWN, POLICY_FILE, Named, PolicyArgument
 from cellwright.api.evaluation import Evaluation
-from cellwright.api.results import Result
+from cellwright.api.results import Result, values
 from cellwright.api.training import Training, budget_of, checkpoint_trial, checkpoints
 from cellwright.core.files import write_text
-from cellwright.core.process import BuiltIn
+from cellwright.core.kind import Fact
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Section
 from cellwright.core.statistics import Estimate
+from cellwright.learn.budget import Budget
 from cellwright.policy.file import Policy
 
 RESULTS_FILE, REPORT_FILE, UNFINISHED_FILE = "results.json", "report.html", "unfinished.safetensors"
@@ -39,7 +40,8 @@ class Optimization(Result):
     best_rule: str
     candidates: Mapping[str, Evaluation]  # the rules and the learned policy, on the same runs
     variations: tuple[Variation, ...]
-    training: Training
+    training: Training | None  # none if a rule is proven to be the best
+    findings: tuple[Fact, ...]
 
     @property
     def evaluation(self) -> Evaluation:
@@ -56,19 +58,29 @@ class Optimization(Result):
         """The delivered policy's metric less a candidate's, run by run."""
         return self.evaluation.less(self.candidates[name])
 
+    def estimate_of(self, name: str) -> Estimate:
+        """A candidate's metric. For one with fewer runs, its paired difference tells more than its own mean."""
+        own, other = self.evaluation, self.candidates[name]
+        return other.estimate if len(other.values) == len(own.values) else own.estimate.plus(other.less(own))
+
     def to_dict(self) -> dict[str, Any]:
         key = self.evaluation.trial.metric.key
         return self.evaluation.to_dict() | {
+            **values(self.findings),
             "best_rule": self.best_rule,
             "candidates": {
-                name: {key: other.estimate.to_dict(), "delivered_less_this": self.lead_over(name).to_dict()}
+                name: {
+                    key: self.estimate_of(name).to_dict(),
+                    "delivered_less_this": self.lead_over(name).to_dict(),
+                    "runs": len(other.values),
+                }
                 for name, other in self.candidates.items()
             },
             "variations": [
                 {"variation": name, **own.measured(), "best_rule": {key: rule.estimate.to_dict()}}
                 for name, own, rule in self.variations
             ],
-            "training": self.training.to_dict(),
+            "training": self.training and self.training.to_dict(),
             "cell": dict(self.policy.cell),
             "cellwright_version": version("cellwright"),
         }
@@ -119,25 +131,27 @@ def optimize(
 
     controllers.prepare(subject, progress)
     rules, selection = controllers.baselines(subject), controllers.selection(subject, seed, horizon, progress)
-    rule = Policy(BuiltIn(selection.best_of(rules)), subject.cell.model_dump(mode="json"))
+    made_for, slow = subject.cell.model_dump(mode="json"), controllers.baselines(subject, slow=True)
+    rule = Policy(rules[next(iter(rules)) if subject.bench.is_solved else selection.best_of(rules)], made_for)
     keep(rule)
-    judge = checkpoint_trial(subject, seed)
-    to_beat = judge.run(rule.controller, judge.first_runs(rule.controller))
-    for training in checkpoints(subject, budget, seed, None, progress):
-        if judge.metric.sign * judge.difference(training.outcome, to_beat).mean > 0:
-            keep(training.policy)
-    finalists = {policy.name: policy for policy in (rule, training.policy)}
+    training = None if subject.bench.is_solved else _train(subject, budget, seed, rule, keep, progress)
+    learned = [training.policy] if training else []
+    finalists = {
+        each.name: each for each in (rule, *learned, *(Policy(one, made_for) for one in slow.values()))
+    }
     policy = finalists[selection.best_of({name: each.controller for name, each in finalists.items()})]
     keep(policy)
 
     trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress, "Measuring on fresh runs")
-    entrants = {policy.name: policy.controller, training.policy.name: training.policy.controller} | rules
+    entrants = {each.name: each.controller for each in (policy, *learned)} | rules | slow
     if own:
         entrants[OWN] = own.controller
     candidates = _side_by_side(subject, trial, [Named(*entrant) for entrant in entrants.items()], runs)
     stressed = [candidates[name].named for name in dict.fromkeys((policy.name, rule.name))]
     variations = tuple(_variations(subject, trial, stressed, runs, warmup, duration))
-    result = Optimization(policy, rule.name, candidates, variations, training)
+    progress("Comparing with the best that is possible", None)
+    findings = tuple(subject.bench.simulator.findings(policy.controller, seed, horizon))
+    result = Optimization(policy, rule.name, candidates, variations, training, findings)
     if folder and best_so_far:
         progress("Writing the report", None)
         page = result.to_html()
@@ -147,16 +161,34 @@ def optimize(
     return result
 
 
+def _train(
+    subject: Check,
+    budget: Budget,
+    seed: int,
+    rule: Policy,
+    keep: Callable[[Policy], None],
+    progress: Progress,
+) -> Training:
+    judge = checkpoint_trial(subject, seed)
+    to_beat = judge.run(rule.controller, judge.first_runs(rule.controller))
+    for training in checkpoints(subject, budget, seed, None, progress):
+        if judge.metric.sign * judge.difference(training.outcome, to_beat).mean > 0:
+            keep(training.policy)
+    return training
+
+
 def _side_by_side(
     subject: Check, trial: Trial, entrants: list[Named], runs: int | None
 ) -> dict[str, Evaluation]:
-    """The first entrant settles the number of runs."""
-    evaluations = {}
+    """The first entrant settles the number of runs. A slow one has no more than its few."""
+    evaluations: dict[str, Evaluation] = {}
     for named in entrants:
-        evaluations[named.name] = Evaluation(
-            subject, trial, named, outcome := trial.run(named.controller, runs)
+        counts = trial.counts(named.controller)
+        outcome = trial.run(
+            named.controller, min(runs, max(counts.most, 1)) if runs and counts.is_slow else runs
         )
-        runs = len(outcome.values)
+        evaluations[named.name] = Evaluation(subject, trial, named, outcome)
+        runs = len(evaluations[entrants[0].name].values)
     return evaluations
 
 

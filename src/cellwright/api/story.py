@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from cellwright.api.controllers import OWN
 from cellwright.api.results import figures
-from cellwright.api.training import checkpoint_trial
+from cellwright.api.training import Training, checkpoint_trial
 from cellwright.core.sections import Bar, Bars, Bullets, Curves, Figure, Figures, Section, Series, Table, Text
 from cellwright.core.statistics import rounded
 
@@ -25,7 +25,7 @@ def report(result: "Optimization") -> list[Section]:
         _comparison(result),
         *bench.simulator.sections(own.named.controller, trial.seed, trial.horizon),
         _variations(result),
-        _learning(result),
+        *([_learning(result, result.training)] if result.training else []),
         bench.overview(),
         _assumptions(result),
     ]
@@ -38,12 +38,10 @@ def _label(name: str) -> str:
 def _answer(result: "Optimization") -> Section:
     own, rule = result.evaluation, result.candidates[result.best_rule]
     unit, subject = own.trial.metric.unit, own.subject
-    found = [own.headline()]
-    if own is rule:
-        verdict = (
-            f"Training did not beat the rule {rule.policy}, so that rule is delivered: "
-            f"{subject.bench.baselines[rule.policy]}."
-        )
+    found = own.headlines()
+    if how := subject.bench.baselines.get(own.policy):
+        why = "Training did not beat" if result.training else "Nothing is random, and no controller can beat"
+        verdict = f"{why} the rule {own.policy}, so that rule is delivered: {how}."
     else:
         lead = result.lead_over(rule.policy)
         is_clear = own.trial.metric.sign * lead.mean > lead.margin
@@ -59,15 +57,14 @@ def _answer(result: "Optimization") -> Section:
         found.append(Figure("Against your own logic", f"{gap.text(own.estimate.mean, '+')} {unit}"))
         if own.trial.metric.sign * gap.mean <= gap.margin:
             verdict = f"Keep your own logic: nothing here clearly beats it. Among the others: {verdict}"
-    found.append(Figure(subject.bound.label, subject.bound.text, f"set by {subject.bench.bottleneck}"))
-    return Section(
-        "The answer", (Text(verdict), Figures((*found, *figures(subject.bench.health(own.outcome)))))
-    )
+    found.append(Figure(own.bound.label, own.bound.text, f"set by {subject.bench.bottleneck}"))
+    found += figures([*result.findings, *subject.bench.health(own.outcome)])
+    return Section("The answer", (Text(verdict), Figures(tuple(found))))
 
 
 def _ranked(result: "Optimization") -> list[str]:
     sign = result.evaluation.trial.metric.sign
-    return sorted(result.candidates, key=lambda name: -sign * result.candidates[name].estimate.mean)
+    return sorted(result.candidates, key=lambda name: -sign * result.estimate_of(name).mean)
 
 
 def _candidates(result: "Optimization") -> Table:
@@ -78,7 +75,7 @@ def _candidates(result: "Optimization") -> Table:
         tuple(
             (
                 _label(name),
-                result.candidates[name].estimate.text(size),
+                result.estimate_of(name).text(size),
                 "" if name == own.policy else result.candidates[name].less(own).text(size, "+"),
                 {**own.subject.bench.baselines, "learned": "a network, trained on this cell"}.get(name, ""),
             )
@@ -89,18 +86,23 @@ def _candidates(result: "Optimization") -> Table:
 
 def _comparison(result: "Optimization") -> Section:
     own = result.evaluation
-    estimates = {name: result.candidates[name].estimate for name in _ranked(result)}
+    estimates = {name: result.estimate_of(name) for name in _ranked(result)}
     bars = tuple(
         Bar(
             _label(name), found.mean, found.mean - found.margin, found.mean + found.margin, name == own.policy
         )
         for name, found in estimates.items()
     )
-    bound = own.subject.bound
+    bound = own.bound
     text = (
         f"Every controller met the same {own.method}. None of these runs played a part in training or in "
         "choosing the winner. No controller can pass the bound in the long run, but it may be out of reach."
     )
+    for name in own.subject.bench.baselines:
+        if name not in result.candidates:
+            text += f" The rule {name} was left out: it is slow, and evaluate can try it."
+        elif (runs := len(result.candidates[name].values)) < len(own.values):
+            text += f" The rule {name} is slow, so it met only the first {runs}, and is placed by its gap on those."
     chart = Bars(own.trial.metric.unit, bars, (bound.label, bound.value))
     return Section("Baselines and bound", (Text(text), chart, _candidates(result)))
 
@@ -115,7 +117,7 @@ def _variations(result: "Optimization") -> Section:
             name,
             varied.estimate.text(size),
             f"{varied.estimate.mean / size - 1:+z.1%}" if size else "",
-            rounded(varied.subject.bench.bound, size),
+            rounded(varied.bound.value, size),
             rule.estimate.text(size),
         )[:columns]
         for name, varied, rule in result.variations
@@ -124,14 +126,14 @@ def _variations(result: "Optimization") -> Section:
     return Section("Variations", (Text(text), Table(header[:columns], rows)))
 
 
-def _learning(result: "Optimization") -> Section:
-    own, curve = result.evaluation, result.training.curve
+def _learning(result: "Optimization", training: Training) -> Section:
+    own, curve = result.evaluation, training.curve
     metric, rule = own.trial.metric, result.candidates[result.best_rule].named.controller
     judge = checkpoint_trial(own.subject, own.trial.seed)
     level = float(judge.run(rule, judge.first_runs(rule)).values.mean())
     scores = Series("Learned policy", *zip(*((p.seconds, p.score.mean) for p in curve), strict=True))
     chart = Curves("Seconds of training", metric.unit, (scores,), ((_label(result.best_rule), level),))
-    text = f"The policy practised {result.training.effort}. Each point is a short test of it at that time."
+    text = f"The policy practised {training.effort}. Each point is a short test of it at that time."
     return Section("Learning curve", (Text(text), chart))
 
 

@@ -119,6 +119,9 @@ def evaluate(
     duration: Duration = None,
     warmup: Warmup = None,
     trace: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Write every action here.")] = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="LOG", help="Play the runs of this timing log.", readable=False)
+    ] = None,
     seed: Seed = 0,
     json: Json = False,
     force: Force = False,
@@ -132,6 +135,7 @@ def evaluate(
             duration=duration,
             warmup=warmup,
             trace=trace,
+            replay=replay,
             seed=seed,
             overwrite=force,
             progress=progress,
@@ -210,6 +214,27 @@ def study(
             progress=progress,
         )
     _show(result, json, f"Wrote study.json, study.xlsx and study.html to {out}" if out else "")
+
+
+@app.command()
+def fit(
+    cell: CellFile,
+    log: Annotated[
+        Path, typer.Argument(metavar="LOG", help="A timing log or a time study: CSV or xlsx.", readable=False)
+    ],
+    out: Annotated[Path, typer.Option(metavar="CELL2", help="The fitted cell file to write.")],
+    unit: Annotated[
+        str | None,
+        typer.Option(metavar="U", help="Unit of the log's bare numbers, such as min, cmin or TMU."),
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet that holds the log.")] = None,
+    seed: Seed = 0,
+    json: Json = False,
+    force: Force = False,
+) -> None:
+    """Estimate times and spreads from measurements."""
+    result = cellwright.fit(cell, log, out, unit=unit, sheet=sheet, seed=seed, overwrite=force)
+    _show(result, json, f"Wrote {out}")
 
 
 def _show(result: "Result", as_json: bool, closing: str = "") -> None:

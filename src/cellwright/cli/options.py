@@ -10,8 +10,8 @@ PolicyName = Annotated[
     str | None,
     Option(
         metavar="P",
-        help="A policy file, a rule (swap, pull, nearest, fifo, priorities), random, or "
-        "FILE.py:FUNCTION. Default: the best rule.",
+        help="A policy file, a rule (lines: swap, pull, nearest, fifo, priorities; assembly: fixed, lookahead, "
+        "greedy, alone, replan), random, or FILE.py:FUNCTION. Default: the best rule.",
     ),
 ]
 Runs = Annotated[

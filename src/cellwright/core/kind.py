@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TextIO
 
 from cellwright.core.cell import Cell
+from cellwright.core.fitting import FitRequest, Fitted
 from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller, Features, Process
 from cellwright.core.sections import Section
@@ -86,15 +87,15 @@ class Bench(Protocol):
 
     @property
     def baselines(self) -> Mapping[str, str]:
-        """The built-in controllers that suit it, each with a description. Of equals, the first is preferred."""
+        """The built-in controllers that suit it, each with a description. The first of equals wins."""
 
     def built_in(self, name: str) -> BuiltIn:
         """One of those, or `random`, complete with any plan."""
 
-    def objection(self, controller: BuiltIn) -> str:
-        """Why a plan that was made for another cell does not suit this one; empty if it does."""
+    def check_plan(self, controller: BuiltIn) -> None:
+        """Raises `InputError` if a plan that was made for another cell does not suit this one."""
 
-    def bound_over(self, runs: int, seed: int, horizon: Horizon) -> float:
+    def bound_of(self, outcome: Outcome) -> float:
         """The bound for these very runs, where their luck moves it."""
 
     def replaying(self, log: Path) -> "Bench":
@@ -107,6 +108,10 @@ class Bench(Protocol):
     @property
     def is_random(self) -> bool:
         """Whether runs under one deterministic controller can differ."""
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether the first baseline is proven to be the best controller, so that training is pointless."""
 
     @property
     def simulator(self) -> Simulator: ...
@@ -148,3 +153,4 @@ class Kind:
     bench: Callable[[Any], Bench]  # takes an instance of the schema
     metric: Metric
     examples: Path  # a folder of cell files, each opening with a one-line comment
+    fit: Callable[[FitRequest], Fitted] | None = None  # estimates a cell's times from a log

@@ -1,7 +1,7 @@
 """Means with 95% confidence intervals."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cellwright.core.process import Floats
@@ -16,6 +16,14 @@ class Estimate:
     @property
     def margin(self) -> float:
         return (self.ci95[1] - self.ci95[0]) / 2 if self.ci95 else math.inf
+
+    def plus(self, other: "Estimate") -> "Estimate":
+        """The sum of two independent means."""
+        mean, margin = self.mean + other.mean, math.hypot(self.margin, other.margin)
+        return Estimate(mean, (mean - margin, mean + margin) if margin < math.inf else None)
+
+    def within(self, lowest: float, highest: float) -> "Estimate":
+        return replace(self, ci95=self.ci95 and (max(self.ci95[0], lowest), min(self.ci95[1], highest)))
 
     def to_dict(self) -> dict[str, Any]:
         tail = {} if self.p95 is None else {"p95": self.p95}

@@ -32,6 +32,8 @@ OWN_TABLE = {"priorities": "the table in the cell file"}
 
 
 class GantryBench:
+    is_solved = False
+
     def __init__(self, cell: GantryCell) -> None:
         self.cell = cell
         self.baselines = (OWN_TABLE if cell.priorities else {}) | RULES
@@ -55,10 +57,10 @@ class GantryBench:
     def built_in(self, name: str) -> BuiltIn:
         return BuiltIn(name)
 
-    def objection(self, controller: BuiltIn) -> str:
-        return ""
+    def check_plan(self, controller: BuiltIn) -> None:
+        raise InputError("it holds a plan, which a gantry line cannot follow")
 
-    def bound_over(self, runs: int, seed: int, horizon: Horizon) -> float:
+    def bound_of(self, outcome: Outcome) -> float:
         return self.bound
 
     def replaying(self, log: Path) -> Self:

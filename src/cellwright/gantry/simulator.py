@@ -3,13 +3,11 @@
 import math
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TextIO
 
-import numba
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from cellwright.core.batches import in_parallel, split
 from cellwright.core.kind import Fact
 from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller, OwnFunction
@@ -28,8 +26,6 @@ RULE_BATCH = 1, 32  # the fewest and the most runs
 CHOOSER_BATCH = 128, 256  # in smaller ones, threads only queue for the interpreter
 TRACED_BATCH = 16  # their logs are held in memory
 DECISIONS_BETWEEN_REPORTS = 64
-
-_blas = ThreadpoolController()
 
 
 class GantrySimulator:
@@ -54,35 +50,21 @@ class GantrySimulator:
         report: Callable[[float], None] = lambda share: None,
     ) -> Outcome:
         smallest, largest = RULE_BATCH if isinstance(controller, BuiltIn) else CHOOSER_BATCH
-        batches = _split(runs, min(max(math.ceil(len(runs) / 2), smallest), largest))
-        shares = np.zeros(len(batches))
-        abandoned = threading.Event()
+        batches = split(runs, min(max(math.ceil(len(runs) / 2), smallest), largest))
         own = threading.local()  # a thread keeps its records: fresh memory costs as much as a short run
 
-        def play(index: int) -> Outcome:
-            def tell(share: float) -> None:
-                if abandoned.is_set():
-                    raise InterruptedError
-                shares[index] = share
-                report(float(shares.mean()))
+        def play(batch: range, tell: Callable[[float], None]) -> Outcome:
+            if getattr(own, "count", 0) != len(batch):
+                own.count, own.runs = len(batch), Runs(self.lines, len(batch), seed)
+            return _outcome(self._play(own.runs, controller, batch, horizon, tell), horizon)
 
-            count = len(batches[index])
-            if getattr(own, "count", 0) != count:
-                own.count, own.runs = count, Runs(self.lines, count, seed)
-            return _outcome(self._play(own.runs, controller, batches[index], horizon, tell), horizon)
-
-        threads = 1 if isinstance(controller, OwnFunction) else numba.config.NUMBA_NUM_THREADS
-        with _blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
-            try:
-                return Outcome.joined(list(pool.map(play, range(len(batches)))))
-            finally:
-                abandoned.set()  # after Ctrl-C or an error, the other threads must not run to their end
+        return Outcome.joined(in_parallel(play, batches, report, not isinstance(controller, OwnFunction)))
 
     def write_trace(
         self, controller: Controller, runs: range, seed: int, horizon: Horizon, file: TextIO
     ) -> None:
         writer = TraceWriter(file)
-        for batch in _split(runs, TRACED_BATCH):
+        for batch in split(runs, TRACED_BATCH):
             played = self._play(Runs(self.lines, len(batch), seed, logged=True), controller, batch, horizon)
             for index, run in enumerate(batch):
                 writer.write(run, trace_rows(self.layout, played.log(index)))
@@ -127,10 +109,6 @@ class GantrySimulator:
                     runs.on_pause()
         runs.on_pause()
         return runs
-
-
-def _split(runs: range, size: int) -> list[range]:
-    return [runs[start : start + size] for start in range(0, len(runs), size)]
 
 
 def _outcome(runs: Runs, horizon: Horizon) -> Outcome:

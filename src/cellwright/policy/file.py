@@ -27,6 +27,7 @@ class _Header(BaseModel):
     format_version: int
     holds: Literal["network", "rule"]
     rule: str = ""
+    plan: tuple[tuple[str | int, ...], ...] = ()
     context_features: tuple[str, ...] = ()
     row_features: tuple[str, ...] = ()
     weights_sha256: str
@@ -54,7 +55,7 @@ class Policy:
         arrays: Weights = {}
         held: dict[str, Any]
         if isinstance(self.controller, BuiltIn):
-            held = {"holds": "rule", "rule": self.controller.name}
+            held = {"holds": "rule", "rule": self.controller.name, "plan": self.controller.plan}
         else:
             arrays, names = self.controller.weights, self.controller.features
             held = {"holds": "network", "context_features": names.context, "row_features": names.row}
@@ -92,7 +93,7 @@ def read_policy(path: str | PathLike[str]) -> Policy:
     if header.weights_sha256 != _digest(arrays):
         raise refusal("its weights are damaged")
     if header.holds == "rule":
-        return Policy(BuiltIn(header.rule), header.cell, header.training)
+        return Policy(BuiltIn(header.rule, header.plan), header.cell, header.training)
     network = Network(arrays, Features(header.context_features, header.row_features))
     if not network.is_sound:
         raise refusal("its weights do not form a network")
