@@ -32,7 +32,6 @@ RULES = {
     "alone": "people do all that they can without a robot",
     "replan": "the best plan, found again after every task",
 }
-MOST_IDLE_SHOWN = 6
 
 
 class AssemblyBench:
@@ -134,7 +133,7 @@ class AssemblyBench:
                 "Chance of missing takt",
                 f"{late.mean:.1%}" if late else "",
             ),
-            Fact("idle_s", idle, "Idle", description.listed(shown, MOST_IDLE_SHOWN)),
+            Fact("idle_s", idle, "Idle", description.listed(shown)),
             Fact("fallback_share", share, "Decisions off the plan", f"{share:.1%}" if share else ""),
             description.assumed(self.people),
         ]
