@@ -3,7 +3,26 @@
 import pytest
 
 from cellwright.core.outcome import Horizon
-from cellwright.core.sections import Bar, Bars, Bullets, Curves, Figure, Figures, Section, Series, Table, Text
+from cellwright.core.sections import (
+    Bar,
+    Bars,
+    Bullets,
+    Curves,
+    Figure,
+    Figures,
+    Gantt,
+    Graph,
+    Histogram,
+    Job,
+    Node,
+    Schedule,
+    Section,
+    Series,
+    State,
+    Table,
+    Text,
+    Tone,
+)
 from cellwright.gantry import charts
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.model import GantryCell
@@ -47,8 +66,32 @@ def line_sections(prefix):
 
 
 @pytest.fixture(scope="session")
+def station_blocks():
+    """Makes a Gantt chart of 40 s, a graph and a histogram, in which every text starts with a prefix."""
+
+    def make(prefix=""):
+        text = prefix + "Text"
+        state, lanes = State(text, Tone.PRODUCTIVE), (prefix + "left", prefix + "right")
+        jobs = (
+            Job(prefix + "lift", 0, 10, (0, 1), state, setup=2, note=text, is_marked=True),
+            Job(prefix + "screw", 10, 40, (0,), state),
+            Job(prefix + "cure", 10, 20, (1,), state),
+            Job(prefix + "cool", 15, 25, (1,), state),
+        )
+        schedules = Schedule(text, text, lanes, jobs), Schedule(text, text, lanes, jobs[:1])
+        nodes = Node(text, (), text, text), Node("b", (0,), text)
+        return (
+            Gantt(schedules, State(text, Tone.PREPARING), text, (text, 30)),
+            Graph(text, nodes, (text,), (0, 1), text),
+            Histogram(text, text, (1, 2, 2, 3), ((text, 2),), (text, 2.5)),
+        )
+
+    return make
+
+
+@pytest.fixture(scope="session")
 def full_report():
-    """Makes a page with every kind of block, in which every text starts with a prefix."""
+    """Makes a page with every block of a line's report, in which every text starts with a prefix."""
 
     def make(prefix=""):
         text = prefix + "Text"

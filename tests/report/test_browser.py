@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from cellwright.core.sections import Section
 from cellwright.report.page import render
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -33,7 +34,7 @@ def visit(browser, full_report, tmp_path_factory):
         page.on("dialog", lambda dialog: (troubles.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.is_navigation_request() or troubles.append(request.url))
         page.goto(path.as_uri())
-        page.wait_for_selector(".time-distance .annotation")
+        page.wait_for_selector(".time-distance .annotation, .histogram .legendtext")
         return page, troubles
 
     return open_report
@@ -201,3 +202,39 @@ def test_a_part_has_the_colour_of_its_type(two_rails):
         )
     assert carried == keys
     assert keys[0] != keys[1]
+
+
+MARKUP = """'"><img src=x> & """
+
+
+@pytest.fixture(scope="module")
+def station(visit, station_blocks):
+    return visit(sections=[Section("", station_blocks(MARKUP))])
+
+
+def test_schedules_share_one_time_scale(station):
+    page, _ = station
+    track = boxes(page, ".jobs")[0]
+    edges = [box[side] for box in boxes(page, ".lane:nth-child(2) .job") for side in ("left", "right")]
+    seconds = [40 * (edge - track["left"]) / track["width"] for edge in edges]
+    assert seconds == pytest.approx([0, 10, 10, 40, 0, 10], abs=0.05)
+
+
+def test_the_cursor_tells_what_each_lane_does(station):
+    page, troubles = station
+    page.get_by_label("Time", exact=True).fill("0.4")
+    told = [text.replace(MARKUP, "") for text in page.locator("output").all_text_contents()]
+    assert (page.text_content(".clock"), told) == ("16.0 s", ["left: screw · right: cure, cool", ""])
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".clock")).not_to_have_text("16.0 s")
+    page.get_by_role("button", name="Pause").click()
+    assert troubles == []
+
+
+def test_markup_in_a_station_stays_text(station):
+    page, troubles = station
+    assert page.locator(".job").first.text_content() == MARKUP + "lift"
+    assert page.locator(".job").first.get_attribute("title").startswith(MARKUP + "lift\n0.0 to 10.0 s")
+    assert page.text_content(".node title").startswith(MARKUP + "Text")
+    assert page.text_content(".histogram .legendtext") == MARKUP + "Text"
+    assert (page.locator("img").count(), troubles) == (0, [])

@@ -7,7 +7,6 @@ import numpy as np
 from cellwright.assembly import adaptation, precedence, schedules, time_use
 from cellwright.assembly.bound import LowerBound
 from cellwright.assembly.cast import Operator, cast
-from cellwright.assembly.people import People
 from cellwright.assembly.script import Script
 from cellwright.assembly.trace import Step
 from cellwright.core.outcome import CYCLES, Horizon, counted
@@ -15,7 +14,7 @@ from cellwright.core.process import Controller, Floats
 from cellwright.core.sections import Block, Histogram, Section, Text
 
 if TYPE_CHECKING:
-    from cellwright.assembly.simulator import StationSimulator
+    from cellwright.assembly.simulator import AssemblySimulator
 
 STEPS = 30_000  # in each sample of runs, about
 FEWEST_RUNS, MOST_RUNS, SLOW_RUNS = 32, 200, 6
@@ -24,17 +23,17 @@ OVERLAPPING_SHOWN = 2  # cycles in a Gantt chart
 
 
 def sections(
-    simulator: "StationSimulator", controller: Controller, seed: int, horizon: Horizon
+    simulator: "AssemblySimulator", controller: Controller, seed: int, horizon: Horizon
 ) -> list[Section]:
     return _Charts(simulator, controller, seed, horizon).sections()
 
 
 class _Charts:
     def __init__(
-        self, simulator: "StationSimulator", controller: Controller, seed: int, horizon: Horizon
+        self, simulator: "AssemblySimulator", controller: Controller, seed: int, horizon: Horizon
     ) -> None:
         self.simulator, self.controller, self.seed, self.horizon = simulator, controller, seed, horizon
-        self.people: People = simulator.people
+        self.people = simulator.people
         self.work = self.people.work
         self.measured = range(int(horizon.warmup), int(horizon.end))
         # The last measured product needs others behind it, or the station would run empty.

@@ -12,13 +12,14 @@ from cellwright.core.outcome import counted
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Block, Section, Table, Text
 
-
 BRIEF_ROWS = 12
 MOST_NAMES = 6  # in a sentence
 
 
-def facts(people: People, bound: LowerBound) -> list[Fact]:
+def facts(people: People, bound: LowerBound, tighter: tuple[float, str] | None = None) -> list[Fact]:
+    """`tighter` is a bound that a planner has proven, and what sets it."""
     work = people.work
+    least, bottleneck = tighter or (bound.mean, bound.bottleneck)
     humans, robots = len(work.humans), len(work.workers) - len(work.humans)
     crew = [f"{humans} {'person' if humans == 1 else 'people'}" * bool(humans)]
     crew.append(counted(robots, "robot") * bool(robots))
@@ -27,8 +28,8 @@ def facts(people: People, bound: LowerBound) -> list[Fact]:
     used = {worker for way in work.ways for worker in way.workers}
     idle = [worker.name for number, worker in enumerate(work.workers) if number not in used]
     return [
-        Fact("bottleneck", bound.bottleneck, "Set by", bound.bottleneck),
-        *_takt(work.cell.takt, bound.mean),
+        Fact("bottleneck", bottleneck, "Set by", bottleneck),
+        *_takt(work.cell.takt, least),
         Fact("tasks", len(work.tasks), "Tasks", tasks),
         Fact("workers", {"humans": humans, "robots": robots}, "Workers", listed(filter(None, crew))),
         Fact("unused_workers", idle, "Workers with nothing to do", listed(idle)),
@@ -124,19 +125,11 @@ def _profiles(people: People, profiles: tuple[Profile, ...]) -> Table:
 
 def _loads(bound: LowerBound) -> list[Block]:
     loads = sorted(bound.loads, key=lambda load: -load[1])
-    rows = [
-        {
-            "Worker or zone": name,
-            "Load per product": f"{seconds:,.1f} s",
-            "Of the bound": f"{seconds / bound.mean:.0%}",
-        }
-        for name, seconds in loads
-        if seconds and bound.mean
-    ]
+    rows = [{"Worker or zone": name, "Load per product": f"{seconds:,.1f} s"} for name, seconds in loads]
     meaning = Text(
         "The loads of workers and zones are for mean times, with the work split as evenly as it can be."
     )
-    return [_table(rows), meaning] if rows else []
+    return [_table(rows), meaning]
 
 
 def _tasks(work: Work) -> Table:
@@ -194,11 +187,14 @@ def _about_work(work: Work) -> Iterator[str]:
     if work.zone_names:
         yield f"Each zone holds one task at a time: {listed(work.zone_names)}."
     if any(worker.tool_change for worker in work.workers) and work.tool_names:
-        yield "A tool change is the first part of the task that needs it, and holds its zones and workers too."
+        yield "A tool change is part of the task that needs it, and holds that task's zones and workers too."
     if failing := [task.name for task in work.tasks if task.rework]:
-        yield f"A failed attempt is repeated at once by the same workers, and may fail again: {listed(failing)}."
+        yield f"Rework is done at once by the same workers, and may fail again: {listed(failing)}."
     if steps := [task.name for task in work.tasks if task.speeds]:
-        yield f"A synchronised step lasts until both have arrived, plus any penalty if the robot is first: {listed(steps)}."
+        yield (
+            "A synchronised step lasts until both have arrived, "
+            f"plus any penalty if the robot is first: {listed(steps)}."
+        )
 
 
 def _about_products(work: Work) -> Iterator[str]:

@@ -31,7 +31,7 @@ def state_of(work: Work, step: Step) -> State:
 
 
 def shares(work: Work, runs: list[list[Step]], measured: range) -> Shares:
-    """Over the cycles of the measured products. Whoever shares a task spends its tool change waiting for it."""
+    """Over the cycles of the measured products. A tool change counts for all who share its task."""
     seconds, total = {state: [0.0] * len(work.workers) for state in STATES[:-1]}, 0.0
     for steps in runs:
         start, end = finishes(steps, measured.stop)[[measured.start, measured.stop]].tolist()

@@ -1,4 +1,4 @@
-"""Where the jobs of Gantt charts lie. The page draws them in HTML, so that names fit themselves to any width."""
+"""Where the jobs of Gantt charts lie. The page draws them in HTML, so that names fit any width."""
 
 from statistics import median
 from typing import NamedTuple

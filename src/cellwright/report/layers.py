@@ -78,7 +78,7 @@ def _needed(before: Sequence[Sequence[int]], order: list[int]) -> list[tuple[int
 
 
 def _columns(arrows: list[tuple[int, int]], order: list[int]) -> list[int]:
-    """As far left as possible, and then right where that shortens the arrows. Arrows come in order of heads."""
+    """Leftmost at first, and then right where that shortens the arrows, which come in order of heads."""
     column, entering = [0] * len(order), [0] * len(order)
     heads: list[list[int]] = [[] for _ in order]
     for tail, head in arrows:
@@ -96,7 +96,7 @@ def _columns(arrows: list[tuple[int, int]], order: list[int]) -> list[int]:
 
 
 def _spaced(wishes: list[float], sizes: list[float]) -> list[float]:
-    """The nearest middles that keep their order and do not overlap: points that push each other move as one."""
+    """The nearest middles that keep their order and do not overlap. Points that touch move as one."""
     offsets, reached = [], 0.0
     for size in sizes:
         offsets.append(reached + size / 2)
