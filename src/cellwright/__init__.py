@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from cellwright.api.controllers import load_policy as load_policy
     from cellwright.api.evaluation import Evaluation as Evaluation
     from cellwright.api.evaluation import evaluate as evaluate
+    from cellwright.api.fitting import Fit as Fit
+    from cellwright.api.fitting import fit as fit
     from cellwright.api.optimization import Optimization as Optimization
     from cellwright.api.optimization import optimize as optimize
     from cellwright.api.study import Study as Study
@@ -26,6 +28,7 @@ _MODULES = {
     "api.cells": ("Check", "check", "example", "examples", "load"),
     "api.controllers": ("load_policy",),
     "api.evaluation": ("Evaluation", "evaluate"),
+    "api.fitting": ("Fit", "fit"),
     "api.optimization": ("Optimization", "optimize"),
     "api.study": ("Study", "study"),
     "api.training": ("Training", "train"),

@@ -1,0 +1,134 @@
+"""The station that a log was taken at: its file, which may still lack times and tasks, and the log's ways."""
+
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from cellwright.assembly import limits
+from cellwright.assembly.model import NOBODY, AssemblyCell, Task
+from cellwright.assembly.naming import Index, workers_in
+from cellwright.assembly.timing_log import Timing, TimingLog
+from cellwright.core.distributions import Distribution
+from cellwright.core.documents import parse_cell
+from cellwright.core.errors import MOST_PROBLEMS_SHOWN, InputError, Problem, fixed_word, refuse
+
+
+class LoggedWay(NamedTuple):
+    task: int
+    crew: tuple[int, ...]
+    by: str  # as the cell writes it
+    humans: tuple[int, ...]
+    given: Distribution | None  # the cell's own time
+    is_synchronised: bool
+
+
+class _Draft(AssemblyCell):
+    """Every value is checked, but not how they fit together."""
+
+    tasks: tuple[Task, ...] = ()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        return self
+
+
+class Station:
+    """`cell` is whole: where the file gave no time for a logged way, it has the mean of the log's rows."""
+
+    def __init__(self, data: object, folder: Path, log: TimingLog) -> None:
+        draft = parse_cell(data, {"assembly": _Draft}, folder)
+        assert isinstance(draft, _Draft)
+        if not draft.workers:
+            raise InputError("there are no workers", "List at least one", ("workers",))
+        self.log, self.has_own_tasks = log, bool(draft.tasks)
+        self._workers, self._tasks = draft.workers, draft.tasks or _tasks_in(log)
+        self._worker_index = Index((worker.name for worker in self._workers), "worker")
+        self._task_index = Index((task.name for task in self._tasks), "task")
+        self.ways, numbers = self._logged_ways()
+        self.way = np.array([numbers[timing.task, timing.by] for timing in log.timings])  # by timing
+        self.cell = _checked(data, folder, self._timed_tasks())
+
+    def _logged_ways(self) -> tuple[list[LoggedWay], dict[tuple[str, str], int]]:
+        found: dict[tuple[str, str], LoggedWay] = {}
+        problems: list[Problem] = []
+        for key, timing in _first_rows(self.log).items():
+            try:
+                found[key] = self._way(timing)
+            except InputError as error:
+                problems.append(self.log.locate(error.problems[0], timing))
+            if len(problems) >= 5 * MOST_PROBLEMS_SHOWN:
+                break
+        refuse(problems)
+        ways = sorted(set(found.values()), key=lambda way: (way.task, len(way.crew), way.crew))
+        numbers = {way: number for number, way in enumerate(ways)}
+        return ways, {key: numbers[way] for key, way in found.items()}
+
+    def _way(self, timing: Timing) -> LoggedWay:
+        number = self._task_index[timing.task]
+        task, listed = self._tasks[number], {}
+        for by in task.time:
+            with suppress(InputError):  # the file's own mistakes are reported later, with their lines
+                listed[workers_in(by, self._worker_index)] = by
+        crew = workers_in(timing.by, self._worker_index) if timing.by else self._usual_crew(task, [*listed])
+        humans = tuple(worker for worker in crew if self._workers[worker].is_human)
+        by = listed.get(crew) or "+".join(self._workers[worker].name for worker in crew) or NOBODY
+        is_synchronised = bool(task.speeds) and len(humans) == 1 < len(crew)
+        return LoggedWay(number, crew, by, humans, task.time.get(by), is_synchronised)
+
+    def _usual_crew(self, task: Task, listed: list[tuple[int, ...]]) -> tuple[int, ...]:
+        """Without `by`: the first person who can do it alone, or else the task's only way."""
+        alone: list[tuple[int, ...]] = [(n,) for n, worker in enumerate(self._workers) if worker.is_human]
+        crews = [crew for crew in alone if crew in listed] or listed or alone[:1]
+        if crews and (crews[0] in alone or len(crews) == 1):
+            return crews[0]
+        fix = "Add a column by, with a way such as robot or operator+robot"
+        raise InputError("no person does this task alone, so who did it is not known", fix, value=task.name)
+
+    def _timed_tasks(self) -> tuple[Task, ...]:
+        seconds: dict[int, list[float]] = defaultdict(list)
+        for way, timing in zip(self.way.tolist(), self.log.timings, strict=True):
+            seconds[way].append(timing.seconds)
+        times = [dict(task.time) for task in self._tasks]
+        for number, way in enumerate(self.ways):
+            times[way.task].setdefault(way.by, Distribution("constant", (fmean(seconds[number]),)))
+        return tuple(task.model_copy(update={"time": t}) for task, t in zip(self._tasks, times, strict=True))
+
+
+def _tasks_in(log: TimingLog) -> tuple[Task, ...]:
+    tasks: dict[str, Task] = {}
+    for (name, _), timing in _first_rows(log).items():
+        try:
+            tasks.setdefault(fixed_word(name), Task(name=name))
+            if len(tasks) > limits.MAX_TASKS:
+                fix = "Check that the column task holds the names of tasks"
+                raise InputError(f"there are more than {limits.MAX_TASKS:,} tasks", fix, value=name)
+        except InputError as error:
+            raise InputError.of([log.locate(error.problems[0], timing)]) from None
+    return tuple(tasks.values())
+
+
+def _first_rows(log: TimingLog) -> dict[tuple[str, str], Timing]:
+    rows: dict[tuple[str, str], Timing] = {}
+    for timing in log.timings:
+        rows.setdefault((timing.task, timing.by), timing)
+    return rows
+
+
+def _checked(data: object, folder: Path, tasks: tuple[Task, ...]) -> AssemblyCell:
+    """Checks while the file is parsed once more, so that a problem in a table gets its row."""
+    cells: list[AssemblyCell] = []
+
+    class Completing(_Draft):
+        @model_validator(mode="after")
+        def _check(self) -> Self:
+            keys: dict[str, Any] = dict(self) | {"tasks": tasks}
+            cells.append(AssemblyCell(**keys))
+            return self
+
+    parse_cell(data, {"assembly": Completing}, folder)
+    return cells[0]
