@@ -10,6 +10,7 @@ from cellwright.core.errors import Problem
 
 MAX_COLUMNS = 256
 ROWS_SEARCHED = 50  # for the header
+DATE = Problem("this is a date", "Format the cell as text, and type the value again")
 
 Address = tuple[int, int]  # row and column, from 0
 

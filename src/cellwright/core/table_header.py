@@ -101,8 +101,11 @@ class Headers:
             for number, header in enumerate(headers)
         ]
 
+    def _keys_in(self, texts: list[str]) -> set[str]:
+        return {column.path[0] for text in texts if text and (column := self._column(text))}
+
     def _fit(self, texts: list[str]) -> tuple[int, ...]:
-        keys = {column.path[0] for text in texts if text and (column := self._column(text))}
+        keys = self._keys_in(texts)
         # A lone key may be a value that happens to be one, such as the role scrap.
         is_complete = bool(keys) and keys.issuperset(self._keys.required)
         return is_complete, len(keys) if is_complete or len(keys) > 1 else 0, min(sum(map(bool, texts)), 3)

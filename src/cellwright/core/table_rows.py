@@ -1,12 +1,16 @@
 """The rows below a table's header that are to be read, and the text in their cells."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from cellwright.core.cell import plain_name
 from cellwright.core.errors import InputError, Problem, refuse, shown, suggest
-from cellwright.core.table_grid import Address, Grid
+from cellwright.core.table_grid import DATE, Address, Grid
 from cellwright.core.table_header import Layout
 from cellwright.core.table_values import BLANKS
+
+Value = TypeVar("Value")
 
 
 class Rows:
@@ -23,8 +27,20 @@ class Rows:
         text = self.grid.text(*self._address(row, column))
         return "" if text in BLANKS else text
 
-    def unusable(self, row: int, column: int) -> Problem | None:
-        return self.grid.unusable.get(self._address(row, column))
+    def read(
+        self, row: int, column: int, convert: Callable[[str], Value], takes_dates: bool = False
+    ) -> Value | None:
+        """None for an empty cell. A problem gets the cell's place and text."""
+        if not (text := self.text(row, column)):
+            return None
+        try:
+            if (problem := self.grid.unusable.get(self._address(row, column))) and not (
+                takes_dates and problem is DATE
+            ):
+                refuse([problem])
+            return convert(text)
+        except InputError as error:
+            raise InputError.of([self.locate(replace(error.problems[0], value=text), row, column)]) from None
 
     def locate(self, problem: Problem, row: int, column: int) -> Problem:
         """The problem in this cell, with the cell's text unless it has a value of its own."""

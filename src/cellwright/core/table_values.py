@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from cellwright.core.cell import read_name
 from cellwright.core.errors import InputError, fixed_word
+from cellwright.core.files import as_text
 from cellwright.core.table_keys import Column, Links
 from cellwright.core.yaml_text import YamlText
 
@@ -34,6 +36,12 @@ def read_value(text: str, column: Column, points_are_decimal: bool) -> object:
         fix = f"Write {number[0].replace('.', '')}, or {number[0]}0 for decimals"
         raise InputError("the point could mark decimals or thousands", fix)
     return _in_unit(text, column.unit)
+
+
+def read_label(text: str) -> str:
+    """A name, on one line, and without the apostrophe that our own CSV files put before `=` or `-`."""
+    text = text[1:] if as_text(text[1:]) == text else text
+    return read_name(" ".join(str(read_value(text, Column((), str), True)).split()))
 
 
 def points_are_decimal(numbers: Iterable[str], separator: str) -> bool:

@@ -16,10 +16,9 @@ from xml.etree import ElementTree
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from cellwright.core.errors import InputError, Problem, refuse
-from cellwright.core.table_grid import MAX_COLUMNS, Address, Grid, Limits, column_number
+from cellwright.core.table_grid import DATE, MAX_COLUMNS, Address, Grid, Limits, column_number
 
 MAX_AREA = 5_000_000  # rows times columns: calamine fills in the empty cells
-DATE = Problem("this is a date", "Format the cell as text, and type the value again")
 
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%", "20": "h:mm"}  # those that matter here
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].|\[\$[^\]]*\]|;.*')

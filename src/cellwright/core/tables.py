@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -79,17 +80,16 @@ class Table:
         numbers = (self._text(row, number) for row in rows.numbers for number in numeric)
         has_points = points_are_decimal(numbers, rows.grid.separator)
         entries: list[dict[str, Any]] = [{} for _ in rows.numbers]
-        problems = []
+        problems: list[Problem] = []
         # A whole block, such as `handling`, comes before the columns that add single keys to it.
         columns = sorted(self._columns.items(), key=lambda numbered: len(numbered[1].path))
         for row, entry in zip(rows.numbers, entries, strict=True):
             for number, column in columns:
-                if text := self._text(row, number):
+                if self._text(row, number):
                     try:
-                        refuse(filter(None, [rows.unusable(row, number)]))
-                        _put(entry, column, read_value(text, column, has_points))
+                        rows.read(row, number, partial(_put, entry, column, has_points))
                     except InputError as error:
-                        problems.append(rows.locate(replace(error.problems[0], value=text), row, number))
+                        problems += error.problems
         refuse(problems)
         return entries
 
@@ -99,7 +99,8 @@ def _as_mark(text: str) -> str:
     return plain_name(text.replace(",", "."))
 
 
-def _put(entry: dict[str, Any], column: Column, value: object) -> None:
+def _put(entry: dict[str, Any], column: Column, has_points: bool, text: str) -> None:
+    value = read_value(text, column, has_points)
     *above, key = column.path
     for name in above:
         entry = entry.setdefault(name, {})
