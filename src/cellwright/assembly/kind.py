@@ -108,7 +108,7 @@ class AssemblyBench:
         return 1
 
     def facts(self) -> list[Fact]:
-        return description.facts(self.people, self._bound)
+        return description.facts(self.people, self._bound, (self.bound, self.bottleneck))
 
     def overview(self) -> Section:
         return description.overview(self.people, self._bound)
