@@ -42,7 +42,7 @@ def balance(task_of: Ints, loads: Floats, busy: Floats) -> Balance:
 
     ways, resources = loads.shape
     scale = max(loads.max(), busy.max()) or 1.0
-    best = linprog(
+    best = linprog(  # type: ignore[call-overload]  # the stubs know no sparse arrays
         np.append(np.zeros(ways), 1.0),
         A_ub=csr_array(np.column_stack([loads.T / scale, -np.ones(resources)])),
         b_ub=-busy / scale,

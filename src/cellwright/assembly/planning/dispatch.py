@@ -9,18 +9,22 @@ from cellwright.assembly.work import NONE
 from cellwright.core.process import Floats, Ints
 
 BROOD = 48  # plans that are built together
+_EFFORT = 1.2e8  # array elements
 _STEP = 3000  # what a step costs besides its arrays, in array elements
 
 
-def dispatch(problem: Problem, effort: float) -> Order:
+def dispatch(problem: Problem, effort: float, known: Order | None = None) -> Order:
     """The best plan found. An effort of 1 takes about a second, and there is always one plan at least."""
     dispatcher, rng = _Dispatcher(problem), np.random.default_rng(0)
     jobs, options = len(problem.jobs), len(problem.options)
-    budget = effort * 1.2e8 / jobs
+    budget = effort * _EFFORT / jobs
     size = int(np.clip(budget // options, 2, BROOD))
     handicaps = dispatcher.first_handicaps(size, rng)
+    if known:
+        handicaps[size // 2 :] = dispatcher.imitating(known, size - size // 2)
     orders, costs = dispatcher.build(handicaps)
-    for _ in range(int(budget // (size * options + _STEP)) - 1):
+    generations = min(int(budget // (size * options + _STEP)), jobs**2 // 20)
+    for _ in range(generations - 1):
         if problem.has_one_product and costs.min() <= problem.bound * (1 + 1e-9):
             break
         children = dispatcher.bred(handicaps[np.argsort(costs, kind="stable")[: size // 4 + 1]], size, rng)
@@ -82,6 +86,14 @@ class _Dispatcher:
         weights = rng.lognormal(0.0, 1.2, (size, len(traits))) * (rng.random((size, len(traits))) < 0.7)
         weights[:2] = [[1, 0, 10, 1, 1], [0, 1, 0, 1, 1]]
         return np.einsum("pt,to->po", weights, traits)
+
+    def imitating(self, order: Order, size: int) -> Floats:
+        """[plans, options] for a known plan's ways, and from loosely to strictly for its order."""
+        others = np.ones(len(self.job))
+        others[order] = 0
+        starts = np.array(self.problem.follow(order).starts)[self.job]
+        strictness = np.geomspace(0.03, 10, size)[:, None]
+        return strictness * starts + (1 + 10 * strictness) * self.typical * others
 
     def bred(self, parents: Floats, size: int, rng: np.random.Generator) -> Floats:
         shape = (size, len(self.job))

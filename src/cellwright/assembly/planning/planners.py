@@ -1,7 +1,7 @@
 """The three planners, and how much search each gets. Effort is counted in steps, so that results repeat."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from cellwright.assembly.bound import LowerBound
@@ -16,6 +16,7 @@ from cellwright.core.process import Floats
 SMALL = 30  # jobs that CP-SAT usually solves to the end
 MOST_JOBS = 400  # with more, or with more pairs of jobs that share a tool changer, CP-SAT gets nowhere
 MOST_PAIRS = 5000
+REPLAN_EFFORT = 0.085
 _CLOSE = 1e-9
 
 
@@ -54,18 +55,30 @@ def hindsight(people: People, totals: Floats, effort: float = 1.0) -> Plan:
 
 
 def replan(work: Work, snapshot: Snapshot, previous: Sequence[Entry]) -> Plan:
-    """A plan for all that waits, which costs no more than the rest of `previous`. Its times count from now."""
+    """A plan for all that waits, no worse by `Problem.costs` than `previous`. Its times count from now."""
     problem = Problem(work, snapshot)
     if not problem.jobs:
         return _plan((), problem.length([]), problem.length([]))
-    return _shortest(problem, [problem.resumed(previous)], 0.0, 0.1, False)
+    if work.products_at_once == 1:
+        return _shortest(problem, [problem.resumed(previous)], 0.0, REPLAN_EFFORT, exactly=False)
+    # The next product is planned too, or it would find the workers tied up when it is released.
+    coming = max(problem.running_until) + 1
+    ahead = Problem(
+        work, replace(snapshot, waiting=(*snapshot.waiting, *((task, coming) for task in work.order)))
+    )
+    order = problem.resumed(
+        _shortest(ahead, [ahead.resumed(previous)], 0.0, REPLAN_EFFORT, exactly=False).entries
+    )
+    return _plan(problem.entries(order), problem.length(order), problem.bound)
 
 
 def _shortest(
     problem: Problem, known: list[Order], bound: float, effort: float, exactly: bool = True
 ) -> Plan:
     bound = max(bound, problem.bound)
-    order = min([*known, dispatch(problem, effort if len(problem.jobs) > SMALL else 0.01)], key=problem.cost)
+    order = min(
+        [*known, dispatch(problem, effort if len(problem.jobs) > SMALL else 0.01, *known)], key=problem.cost
+    )
     is_proven = problem.has_one_product and problem.length(order) <= bound * (1 + _CLOSE)
     if not is_proven and _suits_solver(problem):
         from cellwright.assembly.planning.shortest import improve

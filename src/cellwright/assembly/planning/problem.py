@@ -12,7 +12,7 @@ import numpy as np
 from cellwright.assembly.bound import Balance, balance, holdings
 from cellwright.assembly.plans import Entry, Snapshot
 from cellwright.assembly.work import NONE, Work
-from cellwright.core.process import Floats
+from cellwright.core.process import Floats, Ints
 
 # With several products: what a second of the bottleneck's work costs, against one of mean finishing time.
 WORK_WEIGHT = 1.0
@@ -26,7 +26,7 @@ class Job(NamedTuple):
     task: int
     product: int
     options: range
-    before: tuple[int, ...]  # jobs that must have ended
+    before: tuple[int, ...]  # jobs that must have ended, maybe of the product that it takes the place of
     behind: int  # the same task on the product before, which must have started, or NONE
     release: float  # when the running tasks that it waits for end
     tool: int
@@ -61,7 +61,8 @@ class Problem:
         waiting = sorted(snapshot.waiting, key=lambda job: (job[1], rank[job[0]]))
         self.number = {job: number for number, job in enumerate(waiting)}
         # By product, oldest first: when its running tasks end.
-        self.running_until = dict.fromkeys(sorted({job[1] for job in (*waiting, *snapshot.running)}), 0.0)
+        products = {*(product for _, product in waiting), *(job.product for job in snapshot.running)}
+        self.running_until = dict.fromkeys(sorted(products), 0.0)
         ending = {}
         for way, product, left in snapshot.running:
             ending[work.ways[way].task, product] = left = max(float(left), 0.0)
@@ -75,9 +76,13 @@ class Problem:
         self.jobs: list[Job] = []
         self.options: list[Option] = []
         times = snapshot.expected.tolist()
+        last_tasks = [
+            task for task in work.order if not work.following[task]
+        ]  # which make room for a product
         for task, product in waiting:
             group = group_number.get((work.group[task], product), NONE)
             earlier = [(other, product) for other in work.before[task]]
+            earlier = earlier or [(other, product - work.products_at_once) for other in last_tasks]
             self.jobs.append(
                 Job(
                     task,
@@ -194,7 +199,7 @@ class Problem:
     def cost(self, order: Order) -> float:
         return float(self.costs(np.array([order]), np.array([self.follow(order).ends]))[0])
 
-    def costs(self, orders: Any, ends: Floats) -> Floats:
+    def costs(self, orders: Ints, ends: Floats) -> Floats:
         """[plans] what planners minimise, from orders and the jobs' ends [plans, jobs].
 
         For one product it is the length. For several it is the mean time until each makes room for another,
@@ -227,7 +232,7 @@ class Problem:
         return order
 
     def resumed(self, previous: Sequence[Entry]) -> Order:
-        """What is left of an earlier plan. Jobs that it lacks come last, and ways now ruled out are replaced."""
+        """The rest of an earlier plan. Jobs that it lacks come last, and ways now ruled out are replaced."""
         ways, able = self.work.ways, list(self.able)
         planned: dict[int, tuple[int, tuple[int, ...]]] = {}
         for place, (way, product) in enumerate(previous):

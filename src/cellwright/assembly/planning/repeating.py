@@ -41,7 +41,7 @@ def timed(problem: Problem, order: Order, lags: list[int]) -> Round:
     earlier, later, products = np.array(links).T
     rows, ones, scale = np.arange(len(links)), np.ones(len(links)), lengths.max() or 1.0
     places = np.tile(rows, 3), np.concatenate([earlier, later, np.full(len(links), period)])
-    best = linprog(
+    best = linprog(  # type: ignore[call-overload]  # the stubs know no sparse arrays
         np.arange(jobs + 2) == period,
         A_ub=coo_array((np.concatenate([ones, -ones, -products]), places)),
         b_ub=-lengths[earlier] / scale,

@@ -3,14 +3,24 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, CpSolver, IntVar, LinearExpr, LinearExprT
+from ortools.sat.python.cp_model import (
+    FEASIBLE,
+    OPTIMAL,
+    PORTFOLIO_WITH_QUICK_RESTART_SEARCH,
+    CpModel,
+    CpSolver,
+    IntVar,
+    LinearExpr,
+)
 
 from cellwright.assembly.planning.problem import Order, Problem
-from cellwright.assembly.planning.ticks import Ticks
+from cellwright.assembly.planning.ticks import COARSE, Ticks
 from cellwright.assembly.work import NONE
 
-_PRICE_STEPS = 840
-TUNE: dict[str, Any] = {}
+Term = LinearExpr | int
+
+_PRICE_STEPS = 840  # many fractions are whole numbers of these
+_EVEN_JOBS = 30  # with more, the solver's own seconds grow longer than real ones
 
 
 class Outcome(NamedTuple):
@@ -23,7 +33,7 @@ class Schedule:
     """Times are in ticks, from 0 to the horizon. Lists go by job, unless their comment says otherwise."""
 
     def __init__(self, problem: Problem, ticks: Ticks, horizon: int, repeats: bool = False) -> None:
-        self.problem, self.ticks, self.model = problem, ticks, CpModel()
+        self.problem, self.ticks, self.horizon, self.model = problem, ticks, horizon, CpModel()
         model, jobs = self.model, problem.jobs
         self.sizes = [min(ticks(option.seconds), horizon + 1) for option in problem.options]  # by option
         self.chosen = [model.new_bool_var("") for _ in problem.options]  # by option
@@ -33,14 +43,14 @@ class Schedule:
         for number, option in enumerate(problem.options):
             for resource in option.holds:
                 self.users[resource].append(number)
-        self._changes: dict[int, list[LinearExprT]] = {}  # what each of its robots needs
+        self._changes: dict[int, list[Term]] = {}  # what each of its robots needs
         self._change_loads = [self._add_tools(robot, repeats) for robot in range(len(problem.tool_change))]
         self._lengths = [self._add_job(number) for number in range(len(jobs))]
         self._add_groups()
         self._add_resources()
 
     def limit_loads(self, limit: IntVar) -> None:
-        """This follows from the rest, but lets the solver see early that a split of the work is too uneven."""
+        """This follows from the rest, but shows the solver early that a split of the work is too uneven."""
         loads = [self.ticks(free) + self._total(self.users[r]) for r, free in enumerate(self.problem.free)]
         for robot, changes in enumerate(self._change_loads):
             loads[robot] += changes
@@ -55,7 +65,7 @@ class Schedule:
     def _add_job(self, number: int) -> IntVar:
         model, options = self.model, self.problem.jobs[number].options
         model.add_exactly_one(self.chosen[option] for option in options)
-        change: LinearExprT = 0
+        change: Term = 0
         longest_change = self.ticks(max(self.problem.tool_change)) if number in self._changes else 0
         if longest_change:
             change = model.new_int_var(0, longest_change, "")
@@ -113,7 +123,7 @@ class Schedule:
                 ways = [self.chosen[o] for o in job.options if worker in problem.options[o].workers]
                 model.add_bool_or(~literal, *ways)
 
-    def _add_tools(self, robot: int, repeats: bool) -> LinearExprT:
+    def _add_tools(self, robot: int, repeats: bool) -> Term:
         """A circuit through the robot's jobs that need a tool. Gives its total time for changing."""
         model, problem = self.model, self.problem
         jobs = self._by_job([o for o in self.users[robot] if robot in problem.options[o].changers])
@@ -163,22 +173,24 @@ class Schedule:
             self.model.add_hint(start, round(seconds))
 
     def solve(self, effort: float) -> Outcome:
-        """`effort` is in the solver's own, deterministic seconds."""
+        """An effort of 1 takes a few seconds at most."""
         solver = CpSolver()
         settings = solver.parameters
         settings.num_workers = 1  # with more, results differ from run to run
-        settings.max_deterministic_time = effort
+        settings.max_deterministic_time = effort * min(1.0, _EVEN_JOBS / len(self.starts))
         settings.catch_sigint_signal = False  # Ctrl-C is Python's
         # The loads are explicit, so a linear relaxation and a long presolve only cost time.
         settings.linearization_level = settings.cp_model_probing_level = settings.symmetry_level = 0
         settings.max_presolve_iterations = 1
-        for key, value in TUNE.items():
-            setattr(settings, key, value)
+        # Both keep it from creeping towards the optimum one tick at a time.
+        settings.binary_search_num_conflicts = 100
+        if self.horizon > 100 * COARSE:
+            settings.search_branching = PORTFOLIO_WITH_QUICK_RESTART_SEARCH
         status = solver.solve(self.model)
         return Outcome(solver, status in (OPTIMAL, FEASIBLE), status == OPTIMAL)
 
     def found(self, solver: CpSolver) -> tuple[list[int], list[tuple[int, int]]]:
-        """By job: its option, and a key to sort by. Jobs of no length go before others that start with them."""
+        """By job: its option, and a key to sort by. Of jobs that start together, the shortest is first."""
         chosen = [option for option, literal in enumerate(self.chosen) if solver.boolean_value(literal)]
         times = zip(self.starts, self.ends, strict=True)
         return chosen, [(solver.value(start), solver.value(end)) for start, end in times]

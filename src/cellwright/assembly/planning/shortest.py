@@ -1,6 +1,7 @@
 """The CP-SAT model for the products in progress."""
 
 import math
+from itertools import pairwise
 
 from ortools.sat.python.cp_model import LinearExpr
 
@@ -23,7 +24,7 @@ def improve(problem: Problem, order: Order, effort: float, exactly: bool = True)
     coarse = Ticks(times, longest, COARSE)
     order, bound, is_complete = _search(problem, order, coarse, longest, effort)
     if exactly and is_complete and not coarse.is_exact:
-        order, closer, _ = _search(problem, order, Ticks(times, longest, FINE), longest, effort)
+        order, closer, _ = _search(problem, order, Ticks(times, longest, FINE), longest, effort / 4)
         bound = max(bound, closer)
     return order, bound
 
@@ -44,9 +45,9 @@ def _search(
             model.add(starts[number] >= starts[job.behind])
         if number not in followed:
             model.add(finishes[job.product] >= ends[number])
-    *earlier, last = in_turn = list(finishes.values())
-    for one, other in zip(earlier, in_turn[1:], strict=True):
-        model.add(other >= one)
+    *_, last = in_turn = list(finishes.values())
+    for older, newer in pairwise(in_turn):
+        model.add(newer >= older)
     schedule.limit_loads(last)
     if problem.has_one_product:
         model.minimize(last)
