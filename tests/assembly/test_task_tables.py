@@ -171,3 +171,13 @@ def test_workers_and_profiles_may_be_tables_too():
     assert cell.profiles[0].factors == {"wiring": 0.8}
     assert cell.profiles[1].times == {"fit seal": {"fitter+arm": 30}}
     assert load(cell.model_dump(mode="json")) == cell
+
+
+def test_a_total_is_not_a_task():
+    text = "name;operator\na;1.250,5\nb;2\nTotal;"
+    assert [task.time["operator"].mean for task in station(table(text + "1252,5")).tasks] == [1250.5, 2]
+    assert "tasks.csv:4: column A: this looks like a row of totals" in refusal(station, table(text + "7"))
+
+
+def test_an_undeclared_mark_gets_its_fix():
+    assert "add missing: -1 beside file" in refusal(station, table("name,operator,robot\na,5,-1"))

@@ -65,7 +65,9 @@ class LogHeaders(Headers):
 
     def _not_understood(self, header: str, headers: list[str]) -> Iterator[Problem]:
         label, present = fixed_word(split_unit(header)[0]), self._keys_in(headers)
-        absent = [key for key in self._keys.names if key not in present]
+        if "task" not in present:  # that is the mistake to report
+            return
+        absent = [key for key in ("operator", "run", "by", *_TIMES) if key not in present]
         skip = "To skip it, start its header with #"
         if label in ("unit", "units"):
             fix = f"Write the unit in the header, as in duration [min], or after each value. {skip}"
@@ -90,7 +92,9 @@ class _Run(NamedTuple):
 
 
 def read_rows(file: str, grid: Grid, headers: LogHeaders, unit: str) -> TimingLog:
-    reader = _Reader(Rows(grid, headers.read(grid)), unit)
+    table = Rows(grid, headers.read(grid))
+    table.drop_total()
+    reader = _Reader(table, unit)
     runs = reader.runs()
     form = reader.moments.form
     numbers = _by_practice(runs, is_dated=form in (Form.STAMP, Form.ZONED))

@@ -59,6 +59,8 @@ class Moments:
             return Form.STAMP, self._midnight(date) + _time_of_day(clock)
         if (clock := _CLOCK.fullmatch(text)) and (clock[3] or clock[4]):
             return Form.CLOCK, _time_of_day(clock)
+        if not text.partition(":")[0].isdecimal():
+            raise InputError("this is not a date and time", _WRITE_ISO)
         return Form.CLOCK, self._numbers.seconds(text, unit)
 
     def _midnight(self, date: re.Match[str]) -> float:

@@ -75,5 +75,7 @@ class Numbers:
     def seconds(self, text: str, unit: str, measure: Measure = DURATION) -> float:
         number = _NUMBER.fullmatch(text)
         if number and (not number[1] or self._is_decimal[number[1]] or not may_group_thousands(text)):
-            return measure.read(float(text.replace(",", ".")) * seconds_in(unit or "s"))
+            seconds = float(text.replace(",", ".")) * seconds_in(unit or "s")
+            if seconds <= measure.highest:  # the quick way, for logs of many rows
+                return seconds
         return measure.read(read_value(text, Column((), float, unit), self._is_decimal["."]))

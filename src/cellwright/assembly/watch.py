@@ -107,7 +107,7 @@ def _steps_are_steadier(readings: Readings, unit: float) -> bool:
     # Independent durations scatter less than the steps between them do, never much more.
     of_steps = min(fmean(_scatter([step % dial for step in row]) for row in steps) for dial in dials)
     of_readings = fmean(map(_scatter, rows))
-    return of_readings > 0.2 * fmean(fmean(row or [0.0]) for row in rows) and of_steps < of_readings / 4
+    return of_readings > 0.12 * fmean(fmean(row or [0.0]) for row in rows) and of_steps < of_readings / 2.5
 
 
 def _scatter(values: list[float]) -> float:

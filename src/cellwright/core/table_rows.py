@@ -1,14 +1,19 @@
 """The rows below a table's header that are to be read, and the text in their cells."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
+from math import isclose
 from typing import TypeVar
 
 from cellwright.core.cell import plain_name
 from cellwright.core.errors import InputError, Problem, refuse, shown, suggest
 from cellwright.core.table_grid import DATE, Address, Grid
 from cellwright.core.table_header import Layout
-from cellwright.core.table_values import BLANKS
+from cellwright.core.table_values import BLANKS, ungrouped
+
+_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
+_AMOUNT = re.compile(r"\d+(?:[.,]\d+)?")
 
 Value = TypeVar("Value")
 
@@ -50,6 +55,19 @@ class Rows:
 
     def error(self, message: str, fix: str, row: int, column: int) -> InputError:
         return InputError.of([self.locate(Problem(message, fix), row, column)])
+
+    def drop_total(self) -> None:
+        """A last row that is labelled as a total is no entry. It is refused unless it adds up."""
+        *above, last = self.numbers
+        label = next(column for column, text in enumerate(self.grid.rows[last]) if text)
+        if not (above and _TOTAL.fullmatch(self.text(last, label))):
+            return
+        for column in self.layout.columns:
+            total, *parts = (_amount(self.text(row, column)) for row in (last, *above))
+            if total and isclose(total, sum(parts), rel_tol=0.01):
+                self.numbers = above
+                return
+        raise self.error("this looks like a row of totals", "Remove it, or give it another name", last, label)
 
     def _address(self, row: int, column: int) -> Address:
         return self._merged_into.get((row, column), (row, column))
@@ -104,3 +122,7 @@ class Rows:
             raise self.error(f"this row has no {header}", "Write it on every row", blank[0], column)
         wanted = set(map(plain_name, values))
         return [row for row, text in texts.items() if plain_name(text) in wanted]
+
+
+def _amount(text: str) -> float:
+    return float(number[0].replace(",", ".")) if (number := _AMOUNT.match(ungrouped(text))) else 0.0

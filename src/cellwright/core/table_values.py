@@ -15,6 +15,10 @@ LONGEST_VALUE = 32_767  # as in Excel
 _FORMULA_ERROR = re.compile(r"#(?:[A-ZÄÖÜ_]{3,}[!?]|DIV/0!|N/A|NV|##+)|Err:\d{3}")
 _WITHOUT_UNIT = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?|\d+:\d\d", re.IGNORECASE)
 _DECIMAL = re.compile(r"([+-]?\d*)([.,])(\d+)(?: ?[^\d.,].*)?")
+# 1,250.5 and 1.250,5 and 1 250 leave no doubt.
+_GROUPED = re.compile(
+    r"[1-9]\d{0,2}(?:(?:,\d{3})+(?=\.\d)|(?:\.\d{3})+(?=,\d)|(?:[\xa0\u202f']\d{3})+(?!\d))"
+)
 _MAY_GROUP_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}(?![\de])")
 
 
@@ -32,10 +36,16 @@ def read_value(text: str, column: Column, points_are_decimal: bool) -> object:
     if column.holds is tuple:
         entries = re.split("[;\r\n]" if ";" in text else "[,\r\n]", text)
         return _in_unit([entry.strip() for entry in entries if entry.strip()], column.unit)
+    text = ungrouped(text)
     if (number := _MAY_GROUP_THOUSANDS.match(text)) and (column.holds is int or not points_are_decimal):
         fix = f"Write {number[0].replace('.', '')}, or {number[0]}0 for decimals"
         raise InputError("the point could mark decimals or thousands", fix)
     return _in_unit(text, column.unit)
+
+
+def ungrouped(number: str) -> str:
+    grouped = _GROUPED.match(number)
+    return re.sub(r"\D", "", grouped[0]) + number[grouped.end() :] if grouped else number
 
 
 def read_label(text: str) -> str:

@@ -18,6 +18,8 @@ from cellwright.core.table_keys import Column, Keys, Links
 from cellwright.core.table_rows import Rows
 from cellwright.core.table_values import points_are_decimal, read_value
 
+_USUAL_MARKS = ("-1", "n/a", "na", "nan", "none")
+
 
 def _read_path(value: object) -> Path:
     if not isinstance(value, str | PathLike):
@@ -45,6 +47,7 @@ class Table:
         with in_file(self._path):
             grid = read_grid(self._path, source.sheet, headers.fit, Limits(), "Beside file, add sheet: NAME")
             self._rows = Rows(grid, headers.read(grid))
+            self._rows.drop_total()
             self._columns = self._rows.layout.columns
             self._marks = self._marks_by_column(source.missing or ())
             self.entries = self._entries()
@@ -57,6 +60,10 @@ class Table:
         row, keys = self._rows.numbers[index], problem.at[2:]
         for number, column in self._columns.items():
             if keys and self._text(row, number) and keys[: len(column.path)] == column.path[: len(keys)]:
+                if _as_mark(text := self._text(row, number)) in _USUAL_MARKS:
+                    problem = replace(
+                        problem, fix=f"If it marks an empty cell, add missing: {text} beside file"
+                    )
                 return self._rows.locate(problem, row, number)
         return self._rows.grid.locate(problem, row)
 
