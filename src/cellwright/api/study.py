@@ -8,21 +8,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cellwright.analysis.acceptance import SHIFTS, Acceptance, acceptance
+from cellwright.analysis.acceptance import Acceptance
 from cellwright.analysis.plan import BASE, Case, Plan, read_plan, read_shift, read_target
 from cellwright.analysis.trial import TIE, Trial
-from cellwright.api import controllers, study_story
+from cellwright.api import controllers, study_runs, study_story
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
 from cellwright.api.cells import Check, check
-from cellwright.api.controllers import Named, PolicyArgument
+from cellwright.api.controllers import PolicyArgument
 from cellwright.api.evaluation import Evaluation
 from cellwright.api.results import RESULTS_VERSION, Result, values
 from cellwright.core.documents import read_document
 from cellwright.core.errors import InputError
 from cellwright.core.files import replacing
 from cellwright.core.kind import Fact, Metric
-from cellwright.core.outcome import Horizon
-from cellwright.core.process import Controller
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Section
 from cellwright.core.statistics import Estimate, estimate
@@ -31,8 +29,6 @@ VaryArgument: TypeAlias = PathArgument | Mapping[str, Any]
 
 FILES = ("study.json", "study.xlsx", "study.html")
 SHIFT_S = 8 * 3600.0
-MOST_RUNS = 128  # by default: paired differences need fewer than a mean does
-FIRST_CHOOSING_RUNS = 4
 
 
 @dataclass(frozen=True)
@@ -71,6 +67,10 @@ class Finding:
             return "same"
         return ("better" if self.gain > 0 else "worse") if self._is_clear(self.difference) else "unclear"
 
+    @property
+    def has_longer_runs(self) -> bool:
+        return self.evaluation.trial.horizon != self.base.trial.horizon
+
     def is_ahead_of(self, other: "Finding") -> bool:
         return self.gain > other.gain and self._is_clear(self._less(other.evaluation))
 
@@ -98,7 +98,8 @@ class Finding:
             "policy": own.policy,
             own.trial.metric.key: self.estimate.to_dict(),
             **(compared if self.name != BASE else {}),
-            **values([own.subject.bound, *self.health]),
+            **values([own.bound, *self.health]),
+            **(own.trial.horizon.to_dict() if self.has_longer_runs else {}),
             "bottleneck": own.subject.bench.bottleneck,
             "acceptance": self.acceptance and self.acceptance.to_dict(),
         }
@@ -136,8 +137,7 @@ class Study(Result):
             "answer": study_story.answer(self),
             "policy": self.policy,
             "runs": len(own.values),
-            "duration_s": own.trial.horizon.duration,
-            "warmup_s": own.trial.horizon.warmup,
+            **own.trial.horizon.to_dict(),
             "seed": own.trial.seed,
             "target": self.plan.target,
             "shift_s": self.plan.shift,
@@ -199,17 +199,26 @@ def study(
 
     cases = [Case(BASE, subject.cell), *(case for case in plan.cases if case.cell)]
     subjects = _checked(subject, cases, progress)
-    horizon = _common_horizon(subjects, warmup, duration)
-    given = None if policy is None else [controllers.resolve(each, policy) for each in subjects]
+    spans = study_runs.horizons(subjects, warmup, duration)
+    shifts = study_runs.shift_horizons(subjects, spans, plan.shift) if plan.shift else []
     controllers.prepare(subject, progress)
-    entrants = given or _best_rules(subjects, seed, horizon, progress)
-    trials = [Trial(each.bench, each.kind.metric, seed, horizon) for each in subjects]
-    runs = runs or _enough_runs(trials, entrants, tighten=not is_diagnosis)
+    entrants = (
+        study_runs.best_rules(subjects, spans, seed, progress)
+        if policy is None
+        else study_runs.under_policy(subjects, [case.name for case in cases], policy, progress)
+    )
+    trials = [
+        Trial(each.bench, each.kind.metric, seed, span) for each, span in zip(subjects, spans, strict=True)
+    ]
+    runs = runs or study_runs.enough_runs(trials, entrants, tighten=not is_diagnosis)
     evaluations = [
         Evaluation(subjects[index], trial, entrants[index], trial.run(entrants[index].controller, runs))
-        for index, trial in enumerate(_told(trials, progress, "Simulating"))
+        for index, trial in enumerate(study_runs.told(trials, progress, "Simulating"))
     ]
-    chances = _acceptances(trials, entrants, plan, progress)
+    chances: Sequence[Acceptance | None] = [None] * len(trials)
+    if plan.target:
+        tests = [replace(trial, horizon=span) for trial, span in zip(trials, shifts, strict=True)]
+        chances = study_runs.acceptances(tests, entrants, plan.target, progress)
     base, *others = (
         Finding(case, evaluation, evaluations[0], chance)
         for case, evaluation, chance in zip(cases, evaluations, chances, strict=True)
@@ -237,11 +246,13 @@ def _plan(subject: Check, vary: VaryArgument | None, target: float | str | None,
         if isinstance(vary, str | PathLike)
         else read(vary)
     )
-    rate = plan.target if target is None else read_target(target, subject.kind.metric)
+    metric = subject.kind.metric
+    goal = plan.target if target is None else read_target(target, metric)
     length = plan.shift if shift is None else read_shift(shift)
-    if rate is None and length is not None:
-        raise InputError("a shift needs a target", "Give the rate that it has to reach, such as --target 40")
-    return replace(plan, target=rate, shift=rate and (length or SHIFT_S))
+    if goal is None and length is not None:
+        fix = f"Give the {metric.label.lower()} in {metric.unit} that it has to reach, such as --target 40"
+        raise InputError("a shift needs a target", fix)
+    return replace(plan, target=goal, shift=goal and (length or SHIFT_S))
 
 
 def _checked(subject: Check, cases: Sequence[Case], progress: Progress) -> list[Check]:
@@ -250,63 +261,3 @@ def _checked(subject: Check, cases: Sequence[Case], progress: Progress) -> list[
         progress("Finding the bounds", index / len(cases))
         subjects.append(check(case.cell) if case.cell and case.cell != subject.cell else subject)
     return subjects
-
-
-def _common_horizon(subjects: Sequence[Check], warmup: TimeArgument, duration: TimeArgument) -> Horizon:
-    own = [subject.horizon(warmup, duration) for subject in subjects]
-    return Horizon(max(each.warmup for each in own), max(each.duration for each in own))
-
-
-def _told(trials: Sequence[Trial], progress: Progress, task: str) -> list[Trial]:
-    """Each reports its progress as a part of the whole."""
-
-    def report(index: int, _: str, share: float | None) -> None:
-        progress(task, (index + (share or 0.0)) / len(trials))
-
-    return [replace(trial, progress=partial(report, index)) for index, trial in enumerate(trials)]
-
-
-class _QuickChoice(Trial):
-    """Starts on few runs, since there are many cells to choose for. Close rules still get more."""
-
-    def first_runs(self, controller: Controller) -> int:
-        return min(super().first_runs(controller), FIRST_CHOOSING_RUNS)
-
-
-def _best_rules(subjects: Sequence[Check], seed: int, horizon: Horizon, progress: Progress) -> list[Named]:
-    selections = [controllers.selection(subject, seed, horizon, silent) for subject in subjects]
-    chosen: list[Named] = []
-    for subject, trial in zip(subjects, _told(selections, progress, "Choosing the rules"), strict=True):
-        rules = controllers.baselines(subject)
-        if not chosen:
-            best = trial.best_of(rules)
-        elif subject is subjects[0]:
-            best = chosen[0].name
-        else:  # the base's rule goes first, and so wins a tie
-            order = sorted(rules, key=lambda name: name != chosen[0].name)
-            best = _QuickChoice(**vars(trial)).best_of({name: rules[name] for name in order})
-        chosen.append(Named(best, rules[best]))
-    return chosen
-
-
-def _enough_runs(trials: Sequence[Trial], entrants: Sequence[Named], tighten: bool) -> int:
-    """Every cell must meet its rare events. `tighten` asks for a tight interval of the base too."""
-    needed = [min(len(trials[0].run(entrants[0].controller).values), MOST_RUNS) if tighten else 1]
-    for trial, named in zip(trials, entrants, strict=True):
-        if not trial.is_exact(named.controller):
-            needed += [trial.first_runs(named.controller), trial.least_runs(named.controller)]
-    return max(needed)
-
-
-def _acceptances(
-    trials: Sequence[Trial], entrants: Sequence[Named], plan: Plan, progress: Progress
-) -> Sequence[Acceptance | None]:
-    if plan.target is None or plan.shift is None:
-        return [None] * len(trials)
-    found = []
-    for trial, named in zip(_told(trials, progress, "Running acceptance shifts"), entrants, strict=True):
-        shift = replace(trial, horizon=trial.bench.horizon(trial.horizon.warmup, plan.shift))
-        is_exact = shift.is_exact(named.controller)
-        outcome = shift.run(named.controller, 1 if is_exact else SHIFTS)
-        found.append(acceptance(outcome.values, plan.target, trial.metric.sign, is_exact))
-    return found

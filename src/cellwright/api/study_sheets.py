@@ -32,7 +32,8 @@ def workbook_of(study: "Study") -> bytes:
 
 
 def _sheet(name: str, rows: list[Row]) -> Sheet:
-    header = list(dict.fromkeys(title for row in sorted(rows, key=len, reverse=True) for title in row))
+    titles = dict.fromkeys(title for row in sorted(rows, key=len, reverse=True) for title in row)
+    header = [title for title in titles if any(row.get(title) is not None for row in rows)]
     shares = frozenset(column for column, title in enumerate(header) if title.endswith(_SHARE))
     return Sheet(name, header, [[row.get(title) for title in header] for row in rows], shares)
 
@@ -53,19 +54,26 @@ def _row(study: "Study", finding: "Finding") -> Row:
     if finding is not study.base:
         row |= _fields("Difference", f" ({metric.unit})", finding.difference.to_dict())
         row |= {f"Difference{_SHARE}": finding.share, "Verdict": finding.verdict}
-    row |= {f"{metric.bound_label} ({metric.unit})": bench.bound, "Bottleneck": bench.bottleneck}
+    row |= {
+        f"{metric.bound_label} ({metric.unit})": finding.evaluation.bound.value,
+        "Bottleneck": bench.bottleneck,
+    }
     if finding.acceptance:
         row |= _fields("Chance of passing", _SHARE, finding.acceptance.chance.to_dict())
         row[f"Reached in {ASSURED_PERCENT}% of shifts ({metric.unit})"] = finding.acceptance.assured
     for fact in finding.health:
         # A fact's unit is the end of its key.
-        unit = {"s": " (s)", "share": _SHARE}.get(fact.key.rpartition("_")[2], "")
+        unit = {"s": " (s)", "share": _SHARE, "chance": _SHARE}.get(fact.key.rpartition("_")[2], "")
         row |= _fields(fact.label or fact.key, unit, fact.value)
     return row
 
 
 def _fields(label: str, unit: str, value: Any) -> Row:
-    if isinstance(value, Mapping) and "ci95" in value:
+    if isinstance(value, Mapping) and isinstance(value.get("ci95"), list):
         low, high = value["ci95"]
-        return {f"{label}{unit}": value["mean"], f"{label}, low{unit}": low, f"{label}, high{unit}": high}
+        ends = {"": value["mean"], ", low": low, ", high": high, ", 95th percentile": value.get("p95")}
+        return {f"{label}{end}{unit}": number for end, number in ends.items()}
+    if isinstance(value, Mapping):  # one for each worker, say
+        parts = (_fields(f"{label}: {name}", unit, each) for name, each in value.items())
+        return {title: field for part in parts for title, field in part.items()}
     return {f"{label}{unit}": value if isinstance(value, str | int | float | None) else str(value)}

@@ -13,7 +13,7 @@ from cellwright.core.statistics import Estimate, rounded
 if TYPE_CHECKING:
     from cellwright.api.study import Finding, Study
 
-MOST_RIVALS_NAMED = 3
+MOST_NAMED = 3
 BACKFIRE = (
     "Where an improvement comes out worse, the controller is likely to blame, not the equipment. "
     "Try cellwright optimize on that cell before ruling it out."
@@ -33,11 +33,13 @@ def report(study: "Study") -> list[Section]:
 
 
 def answer(study: "Study") -> str:
-    own, unit = study.base.evaluation, study.metric.unit
-    bench = own.subject.bench
+    own, metric = study.base.evaluation, study.metric
+    share = own.estimate.mean / own.bound.value if own.bound.value else 1.0
     sentences = [
-        f"The cell makes {own.estimate} {unit}, {own.estimate.mean / bench.bound:.0%} of its bound.",
-        f"That bound is set by {bench.bottleneck}.",
+        f"The cell makes {own.estimate} {metric.unit}, {share:.0%} of its bound."
+        if metric.higher_is_better
+        else f"The {metric.label.lower()} is {own.estimate} {metric.unit}, {share - 1:z.0%} above its bound.",
+        f"That bound is set by {own.subject.bench.bottleneck}.",
         *_best_change(study),
     ]
     if study.base.acceptance:
@@ -52,6 +54,7 @@ def method(study: "Study") -> list[str]:
     control = "Each ran under its own best rule, chosen on separate runs."
     return [
         f"Every cell met the same {own.method}, on seed {own.trial.seed}.",
+        *_longer_runs(study),
         f"All ran under the policy {study.policy}." if study.policy else control,
         "A ± gives the 95% confidence interval of a mean. Differences from the base are taken run by run.",
         "A difference is unclear if it is within its interval, or under 0.1% of the base. Of twenty changes "
@@ -59,6 +62,20 @@ def method(study: "Study") -> list[str]:
         "Each change is tried alone, and gains do not add up. Costs are not considered.",
         "All figures come from a simulation of the cell file, and are only as good as the times in it.",
     ]
+
+
+def _longer_runs(study: "Study") -> Iterator[str]:
+    names: dict[str, list[str]] = {}
+    for finding in study.findings:
+        if finding.has_longer_runs:
+            names.setdefault(finding.evaluation.method, []).append(finding.name)
+    for runs, cells in names.items():
+        yield f"For {_quoted(cells)}, these were extended to {runs}."
+
+
+def _quoted(names: Sequence[str]) -> str:
+    rest = len(names) - MOST_NAMED
+    return ", ".join(f"“{name}”" for name in names[:MOST_NAMED]) + f" and {rest} more" * (rest > 0)
 
 
 def _best_change(study: "Study") -> Iterator[str]:
@@ -72,20 +89,17 @@ def _best_change(study: "Study") -> Iterator[str]:
     best = better[0]
     gain = f"{_difference(best)} {study.metric.unit} ({_share(best)})"
     yield f"The change that buys most is “{best.name}”: {gain}."
-    rivals = [f"“{other.name}”" for other in others if other is not best and not best.is_ahead_of(other)]
-    if rivals:
-        rest = len(rivals) - MOST_RIVALS_NAMED
-        names = ", ".join(rivals[:MOST_RIVALS_NAMED]) + f" and {rest} more" * (rest > 0)
-        yield f"These runs cannot tell it from {names}."
+    if rivals := [other.name for other in others if other is not best and not best.is_ahead_of(other)]:
+        yield f"These runs cannot tell it from {_quoted(rivals)}."
 
 
 def _opening(study: "Study") -> tuple[Block, ...]:
     own = study.base.evaluation
     note = "in every cell" if study.policy else "the best rule for the base"
     found = (
-        own.headline(),
+        *own.headlines(),
         Figure("Policy", own.policy, note),
-        *figures([own.subject.bound, *study.base.health]),
+        *figures([own.bound, *study.base.health]),
     )
     return Text(answer(study)), Figures(found)
 
@@ -116,7 +130,17 @@ def _comparison(
     study: "Study", names: tuple[str, ...], rows: Sequence[tuple[tuple[str, ...], "Finding"]]
 ) -> Table:
     size = study.base.estimate.mean
-    header = (*names, study.metric.unit, "Difference", "In %", "Verdict", "Bound", "Rule")
+    has_tail = any(each.estimate.p95 is not None and each.estimate.margin for _, each in rows)
+    header = (
+        *names,
+        study.metric.unit,
+        "Difference",
+        "In %",
+        "Verdict",
+        *["95th pct."] * has_tail,
+        "Bound",
+        "Rule",
+    )
     entries = [
         (
             *labels,
@@ -126,7 +150,8 @@ def _comparison(
                 if finding is study.base
                 else (_difference(finding), _share(finding), finding.verdict)
             ),
-            rounded(finding.evaluation.subject.bench.bound, size),
+            *[rounded(finding.estimate.p95 or 0.0, size)] * has_tail,
+            rounded(finding.evaluation.bound.value, size),
             finding.evaluation.policy,
         )
         for labels, finding in rows
@@ -142,7 +167,11 @@ def _acceptance(study: "Study") -> Iterator[Section]:
     tested = [(finding.name, finding.acceptance) for finding in study.findings if finding.acceptance]
     shifts = max(found.shifts for _, found in tested)
     source = f"from {shifts} shifts each, with its 95% interval" if shifts > 1 else "where nothing is random"
-    text = f"The chance of {_test(study)} that starts after the warm-up, {source}."
+    horizon = study.base.evaluation.trial.horizon
+    start = " that starts after the warm-up" * bool(horizon.warmup)
+    text = f"The chance of {_test(study)}{start}, {source}."
+    if horizon.in_products and shifts > 1:
+        text += " The same people work a whole shift, and each shift has new ones."
     header = ("If", "Chance", f"{study.metric.unit} in {ASSURED_PERCENT}% of shifts")
     rows = tuple((name, _chance(found.chance), rounded(found.assured, size)) for name, found in tested)
     yield Section("Acceptance", (Text(text), chance_bars(study), Table(header, rows)))
@@ -168,7 +197,13 @@ def _details(study: "Study") -> Iterator[Section]:
 
 def _test(study: "Study") -> str:
     shift = format_duration(study.plan.shift or 0)
-    return f"reaching {study.plan.target:g} {study.metric.unit} in a shift of {shift}"
+    target, metric = f"{study.plan.target:g} {study.metric.unit}", study.metric
+    goal = (
+        f"reaching {target}"
+        if metric.higher_is_better
+        else f"a mean {metric.label.lower()} of {target} or less"
+    )
+    return f"{goal} in a shift of {shift}"
 
 
 def _difference(finding: "Finding") -> str:

@@ -28,7 +28,7 @@ def what_ifs(people: People, bound: "LowerBound") -> dict[str, AssemblyCell]:
     work, loads = people.work, dict(bound.loads)
     shortest = [float(people.mean_times[ways].min()) for ways in work.ways_of]
     critical = set(bound.critical_path)
-    # A second saved on the longest chain is saved in full. Elsewhere the workers share it, if it occupies any.
+    # A second saved on the longest chain is saved in full. Elsewhere the workers share it, if any do it.
     sharing = [any(work.ways[way].workers for way in ways) / len(work.workers) for ways in work.ways_of]
     tasks = sorted(range(len(shortest)), key=lambda t: -shortest[t] * (1 if t in critical else sharing[t]))
     workers = sorted(work.workers, key=lambda worker: -loads.get(worker.name, 0.0))

@@ -184,7 +184,7 @@ def study(
         ),
     ] = None,
     target: Annotated[
-        str | None, typer.Option(metavar="RATE", help="Parts an hour that an acceptance shift must reach.")
+        str | None, typer.Option(metavar="X", help="Parts an hour, or a cycle time, for a shift to reach.")
     ] = None,
     shift: Annotated[str | None, typer.Option(metavar="T", help="That shift's length. Default: 8h.")] = None,
     out: Annotated[
