@@ -172,19 +172,20 @@ def told(slow_runs, fast_runs):
 
 def test_habits_are_told_in_words_with_their_shares():
     slow = [run_of(BASE_ARM, LID_BOTH)] * 36 + [run_of(BASE_OP, LID_BOTH)] * 4
-    words, table, _ = told(slow, [run_of(BASE_OP, LID_OP)] * 40)
+    words, counts, table, _ = told(slow, [run_of(BASE_OP, LID_OP)] * 40)
     assert words.items == (
-        "With a slow one, the robot more often helps with lid; takes over base.",
-        "With a fast one, the robot more often leaves lid and base to the operator.",
+        "With a slow one, the robot more often helps with “lid”; takes over “base”.",
+        "With a fast one, the robot more often leaves “lid” and “base” to the operator.",
     )
-    assert ("takes over base", "90%", "0%") in table.rows
+    assert table.rows == (("helps with “lid”", "100%", "0%"), ("takes over “base”", "90%", "0%"))
+    assert counts.text.endswith("2.9 with a slow one and 1.0 with a fast one.")
 
 
 def test_a_different_order_is_a_habit():
     words, *_ = told([run_of(BASE_ARM, LID_OP)] * 6, [run_of(BASE_ARM, LID_OP, label_start=0)] * 6)
     assert words.items == (
-        "With a slow one, the robot more often does base before label.",
-        "With a fast one, the robot more often does label before base.",
+        "With a slow one, the robot more often does “base” before “label”.",
+        "With a fast one, the robot more often does “label” before “base”.",
     )
 
 

@@ -18,6 +18,7 @@ LEAST_DIFFERENCE = 0.25  # in the share of products
 LEAST_STANDARD_ERRORS = 3.4  # about 1 in 1,500 by chance; always against never shows in 6 runs
 NEAR_THE_TOP = 0.1  # a habit is told of the operators for whom it is about the strongest
 MOST_ORDERED = 200  # tasks whose order is compared pair by pair
+LEAVES = "leaves"
 
 
 class Role(NamedTuple):
@@ -32,6 +33,7 @@ class Habit(NamedTuple):
     subject: str  # a task, or two in order
     shares: Floats  # [operators] of products
     strong: list[int]  # the operators of whom it is told
+    about: frozenset[int]  # its tasks
 
 
 class Record(NamedTuple):
@@ -66,10 +68,32 @@ def blocks(work: Work, records: Mapping[Operator, Record]) -> list[Block]:
     sentences = (_sentence(operator, number, actor, habits) for number, operator in enumerate(operators))
     rows = tuple(
         (f"{habit.role.verb} {habit.subject} {habit.role.rest}".strip(), *(f"{s:.0%}" for s in habit.shares))
-        for habit in habits
+        for habit in _without_mirrors(habits)
     )
     header = (f"How often {actor}", *(operator.name for operator in operators))
-    return [Bullets(tuple(sentences)), Table(header, rows, BRIEF_ROWS), Text(method)]
+    return [Bullets(tuple(sentences)), *_counts(work, records), Table(header, rows, BRIEF_ROWS), Text(method)]
+
+
+def _counts(work: Work, records: Mapping[Operator, Record]) -> list[Text]:
+    has_robot = _has_robot(work)
+    means = [has_robot[each.ways].sum(axis=-1).mean() for each in records.values()]
+    counts = listed(f"{mean:.1f} with {one.phrase}" for mean, one in zip(means, records, strict=True))
+    return [Text(f"Tasks that a robot does or helps with, on average: {counts}.")] if any(means) else []
+
+
+def _has_robot(work: Work) -> Bools:
+    """[ways]"""
+    return np.array([len(way.humans) < len(way.workers) for way in work.ways])
+
+
+def _without_mirrors(habits: list[Habit]) -> list[Habit]:
+    """Taking over a task in 80% of products says that it is left in 20%. What a robot does comes first."""
+    kept: dict[frozenset[int], list[Habit]] = {}
+    for habit in sorted(habits, key=lambda habit: habit.role.verb == LEAVES):
+        alike = kept.setdefault(habit.about, [])
+        if not any(np.allclose(habit.shares + other.shares, 1) for other in alike):
+            alike.append(habit)
+    return [habit for alike in kept.values() for habit in alike]
 
 
 def _sentence(operator: Operator, number: int, actor: str, habits: list[Habit]) -> str:
@@ -85,13 +109,13 @@ def _sentence(operator: Operator, number: int, actor: str, habits: list[Habit]) 
 
 def _role(work: Work, way: Way) -> Role:
     if way.speed:
-        return Role("meets the operator for", f"at the speed “{way.speed}”")
+        return Role("joins", f"at the speed “{way.speed}”")
     if len(way.humans) < len(way.workers):
         return Role("helps with" if way.humans else "takes over")
     if not way.workers:
         return Role("lets", "run unattended")
     names = listed(work.workers[human].name for human in way.humans)
-    return Role("leaves", f"to {names}" if len(work.humans) > 1 else "to the operator")
+    return Role(LEAVES, f"to {names}" if len(work.humans) > 1 else "to the operator")
 
 
 def _allocations(work: Work, records: list[Record]) -> list[Habit]:
@@ -103,13 +127,13 @@ def _allocations(work: Work, records: list[Record]) -> list[Habit]:
         for role, own in roles.items() if len(roles) > 1 else ():
             shares = np.array([np.isin(each.ways[..., task], own).mean() for each in records])
             if strong := np.flatnonzero(_stands_out(shares, runs)).tolist():
-                habits.append(Habit(role, work.tasks[task].name, shares, strong))
+                habits.append(Habit(role, f"“{work.tasks[task].name}”", shares, strong, frozenset([task])))
     return sorted(habits, key=lambda habit: (habit.strong[0], habit.role, -np.ptp(habit.shares)))
 
 
 def _orders(work: Work, records: list[Record]) -> Iterator[Habit]:
     """For each operator the clearest swap of two tasks, counted where robots take part in both."""
-    has_robot = np.array([len(way.humans) < len(way.workers) for way in work.ways])
+    has_robot = _has_robot(work)
     usual = np.min([has_robot[each.ways].mean(axis=(0, 1)) for each in records], axis=0)
     tasks = np.flatnonzero(usual > 0.5)[:MOST_ORDERED]  # more than half each, so any two meet in some run
     if len(tasks) < 2:
@@ -126,8 +150,10 @@ def _orders(work: Work, records: list[Record]) -> Iterator[Habit]:
     for one, other in dict.fromkeys(
         np.unravel_index(lead.argmax(), lead.shape) for lead in leads if lead.any()
     ):
-        pair = f"{work.tasks[tasks[one]].name} before {work.tasks[tasks[other]].name}"
-        yield Habit(Role("does"), pair, shares[:, one, other], np.flatnonzero(leads[:, one, other]).tolist())
+        pair = tasks[[one, other]].tolist()
+        names = " before ".join(f"“{work.tasks[task].name}”" for task in pair)
+        strong = np.flatnonzero(leads[:, one, other]).tolist()
+        yield Habit(Role("does"), names, shares[:, one, other], strong, frozenset(pair))
 
 
 def _stands_out(shares: Floats, runs: Ints) -> Bools:

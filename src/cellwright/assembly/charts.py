@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 STEPS = 30_000  # in each sample of runs, about
 FEWEST_RUNS, MOST_RUNS, SLOW_RUNS = 32, 200, 6
-CYCLES_COUNTED = 8_000  # for the histogram, which needs no steps
-OVERLAPPING_SHOWN = 2  # cycles in a Gantt chart
+CYCLES_COUNTED = 2_000  # for the histogram, which needs no steps
+FEW_TASKS = 20  # with overlap, a Gantt chart has room for two cycles of these
 
 
 def sections(
@@ -40,7 +40,7 @@ class _Charts:
         self.products = self.measured.stop + self.work.products_at_once - 1
         self.counts = simulator.run_counts(controller, horizon)
         affordable = min(max(STEPS // (self.products * len(self.work.tasks)), FEWEST_RUNS), MOST_RUNS)
-        self.runs = range(SLOW_RUNS if self.counts.is_slow else affordable)
+        self.runs = range(min(max(self.counts.first, 1), SLOW_RUNS) if self.counts.is_slow else affordable)
 
     def sections(self) -> list[Section]:
         runs = self.runs if self.people.is_random else range(1)
@@ -60,8 +60,8 @@ class _Charts:
         if np.ptp(cycles) > 1e-6 * cycles.max():
             takt, mean, high = self.work.cell.takt, float(cycles.mean()), float(np.quantile(cycles, 0.95))
             text = (
-                f"How {counted(len(cycles), 'cycle')} are spread. "
-                "This is a sample of its own, so its figures can differ a little from those above."
+                f"The spread of cycle times, in a sample of {counted(len(cycles), 'cycle')}. "
+                "Its figures can differ a little from the main result's."
             )
             marks = (f"Mean: {mean:,.1f} s", mean), (f"95th percentile: {high:,.1f} s", high)
             limit = (f"Takt: {takt:g} s", takt) if takt else None
@@ -70,7 +70,7 @@ class _Charts:
         return Section("Where the time goes", tuple(blocks))
 
     def _cycles(self, sample: list[list[Step]]) -> Floats:
-        runs = min(CYCLES_COUNTED // len(self.measured), self.counts.most)
+        runs = min(CYCLES_COUNTED // len(self.measured), 4 * self.counts.first)
         if self.counts.is_slow or not self.people.is_random or runs <= len(sample):
             ends = [time_use.finishes(steps, self.measured.stop) for steps in sample]
             return np.diff(ends)[:, self.measured.start :]
@@ -79,7 +79,7 @@ class _Charts:
     def _schedules(self, operators: list[Operator]) -> Section:
         script = Script.joined([operator.steady(self.people, self.products) for operator in operators])
         overlaps = self.work.products_at_once > 1
-        shown = self.measured[-OVERLAPPING_SHOWN if overlaps else -1 :]
+        shown = self.measured[-2 if overlaps and len(self.work.tasks) <= FEW_TASKS else -1 :]
         chart = schedules.gantt(self.work, dict(zip(operators, self._steps(script), strict=True)), shown)
         what = "One product"
         if overlaps:
@@ -93,11 +93,15 @@ class _Charts:
         return Section(title, (Text(f"{text} Point at a task to see its details."), chart))
 
     def _adaptation(self, operators: list[Operator]) -> Section:
-        records = {}
+        title, records = "What is done differently", {}
+        if len(self.runs) < SLOW_RUNS:
+            return Section(
+                title, (Text("This controller is too slow for the runs that tell habits from chance."),)
+            )
         for operator in operators:
             runs = self._steps(operator.drawn(self.people, self.runs, self.seed, self.products))
             records[operator] = adaptation.record(self.work, runs, self.measured)
-        return Section("What is done differently", tuple(adaptation.blocks(self.work, records)))
+        return Section(title, tuple(adaptation.blocks(self.work, records)))
 
     def _precedence(self, sample: list[list[Step]]) -> Section:
         ways = adaptation.record(self.work, sample, self.measured).ways

@@ -127,7 +127,7 @@ def _loads(bound: LowerBound) -> list[Block]:
     loads = sorted(bound.loads, key=lambda load: -load[1])
     rows = [{"Worker or zone": name, "Load per product": f"{seconds:,.1f} s"} for name, seconds in loads]
     meaning = Text(
-        "The loads of workers and zones are for mean times, with the work split as evenly as it can be."
+        "Loads are for mean times and one even split of the work. Adapting to each cycle can lower them."
     )
     return [_table(rows), meaning]
 
@@ -221,9 +221,9 @@ def _kept(people: People) -> Iterator[str]:
         )
 
 
-def listed(names: Iterable[str], most: int = MOST_NAMES) -> str:
+def listed(names: Iterable[str]) -> str:
     """`a, b and c`, or `a, b and 7 more`."""
     parts = list(names)
-    if len(parts) > most:
-        parts[most - 1 :] = [f"{len(parts) - most + 1:,} more"]
+    if len(parts) > MOST_NAMES:
+        parts[MOST_NAMES - 1 :] = [f"{len(parts) - MOST_NAMES + 1:,} more"]
     return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

@@ -18,7 +18,7 @@ def _doer(work: Work, way: Way) -> str:
 
 def times(work: Work, task: int) -> str:
     means = {work.ways[way].by: work.ways[way].time.mean for way in work.ways_of[task]}
-    return ", ".join(f"{by} {format_duration(mean)}" for by, mean in means.items())
+    return ", ".join(f"{by}: {format_duration(mean)}" for by, mean in means.items())
 
 
 def _graph(
@@ -50,7 +50,7 @@ def observed(work: Work, uses: Sequence[int], critical_path: Sequence[int]) -> G
         ranked = (+counts).most_common()
         shares = ", ".join(f"{who} {count / counts.total():.0%}" for who, count in ranked)
         doers.append(ranked[0][0])
-        notes.append(f"Done by: {shares}\nMean times: {times(work, task)}")
+        notes.append(f"Done by: {shares}\nMean times for {times(work, task)}")
     return _graph(
         work, "Tasks in order from left to right, by who mostly does each", doers, notes, critical_path
     )

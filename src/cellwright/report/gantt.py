@@ -46,14 +46,14 @@ class Chart:
         ]
 
     def _is_crowded(self, lane: int) -> bool:
-        """Whether most names are too long for two lines. It goes for that lane of every schedule."""
+        """Whether many names are too long for two lines. It goes for that lane of every schedule."""
         too_long = [
             LETTER_PX * max(len(job.name) / 2, *map(len, job.name.split()), 0)
             > (job.end - job.start - job.setup) * self._px_per_second
             for job in self._jobs
             if lane in job.lanes
         ]
-        return 2 * sum(too_long) > len(too_long)
+        return 4 * sum(too_long) > len(too_long)
 
 
 def _stacked(schedule: Schedule, lane: int) -> list[list[Job]]:

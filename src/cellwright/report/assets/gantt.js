@@ -6,6 +6,7 @@
   for (const chart of document.querySelectorAll(".gantt")) {
     const button = chart.querySelector("button");
     const slider = chart.querySelector("input");
+    const view = chart.querySelector(".scrolls");
     const seconds = Number(chart.dataset.seconds);
     let frame = null;
 
@@ -21,9 +22,10 @@
       chart.style.setProperty("--now", `${100 * share}%`);
       chart.classList.toggle("under-way", share < 1);
       chart.querySelector(".clock").textContent = `${(share * seconds).toFixed(1)} s`;
+      if (share < 1) view.scrollLeft = share * (view.scrollWidth - view.clientWidth);
       for (const schedule of chart.querySelectorAll(".schedule")) {
         const lanes = [...schedule.querySelectorAll(".lane")].map((lane) => doing(lane, share * seconds));
-        schedule.querySelector("output").textContent = lanes.filter(Boolean).join(" · ");
+        schedule.querySelector("output").textContent = share < 1 ? lanes.filter(Boolean).join(" · ") : "";
       }
     };
     const pause = () => {

@@ -8,7 +8,8 @@
   for (const element of document.querySelectorAll(".plot")) {
     const { data, layout } = JSON.parse(element.dataset.figure);
     const { height } = layout;
-    const fitScreen = () => Plotly.relayout(element, { width: element.clientWidth, height });
+    // A window that is being resized can be without width for a moment, which Plotly refuses.
+    const fitScreen = () => element.clientWidth && Plotly.relayout(element, { width: element.clientWidth, height });
     const fitPaper = () =>
       Plotly.relayout(element, { width: PAPER_WIDTH_PX, height: Math.min(height, PAPER_HEIGHT_PX) });
 
