@@ -244,6 +244,12 @@ def test_tables_come_into_the_file_and_aliases_are_set_apart(log, cell_file, tmp
     assert times(result).tolist() == [7, 5] and "# kept" in result.text
 
 
+def test_a_new_key_stays_with_its_entry(log, cell_file):
+    entries = "workers:\n- name: operator\n  type: human  # days\n\n# leased\n- name: robot\n  type: robot\n"
+    text = cellwright.fit(cell_file(f"kind: assembly\n{entries}"), log(drawn(1, 3, task=0))).text
+    assert "  type: human  # days\n  task_spread: 0.0\n\n# leased\n- name: robot\n" in text
+
+
 def test_refusals(log, cell_file, model_1, tmp_path):
     cell = cell_file(f"{HEAD}tasks:\n  - {{name: housing}}\n  - {{name: seal}}\n")
     with pytest.raises(InputError, match=r"log.csv:3: .*no such task \(housng\). Did you mean housing"):

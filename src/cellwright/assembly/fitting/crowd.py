@@ -163,6 +163,7 @@ class Crowd:
             # The middle task sets the first standard, so that one wild task cannot make all others odd.
             middle = np.flatnonzero(judged)[np.argsort(variance[judged])[(judged.sum() - 1) // 2]]
             is_usual = ~_differs(variance / max(variance[middle], 1e-12), freedom, judged.sum())
+            is_usual[middle] = True
             common = max(np.average(variance[is_usual], weights=freedom[is_usual]), 1e-12)
             is_own = judged & (is_set | _differs(variance / common, freedom, judged.sum()))
             weights = np.where(is_own, np.clip(common / np.maximum(variance, 1e-12), 0.01, 100), 1.0)
@@ -170,7 +171,7 @@ class Crowd:
                 break
             self._task_weights = weights
             self._refit()
-        return {int(t): _spread(variance[t], np.zeros(1), freedom[t]) for t in np.flatnonzero(is_own)}
+        return {int(t): _spread(_variance(variance[t], 0, freedom[t])) for t in np.flatnonzero(is_own)}
 
     def _learning(self) -> Learning | None:
         if not self._has_curve:
@@ -187,16 +188,23 @@ class Crowd:
             return {}
         variances, noise = self._fit.ratios * self._fit.variance, self._noise
         is_common = ~np.isin(self.sample.task, list(self.own_spreads))
-        freedom = max(self.support.noise * is_common.mean(), 1.0)
+        single = _variance(noise, 0, max(self.support.noise * is_common.mean(), 1.0))
+        weight, by_run = self._task_weights[self.sample.task], np.zeros(3)
+        if self.support.runs:
+            by_run = _variance(variances[RUN], noise / np.bincount(self._run, weight), self.support.runs)
         if not self.support.people:
-            return {"task_spread": _spread(noise, np.zeros(1), freedom, variances[RUN])}
-        weight, (groups, kinds) = self._task_weights[self.sample.task], self._groups(self._free)
+            return {"task_spread": _spread(single, by_run)}
+        if self.sorting:  # each profile's own pace takes up one comparison between people
+            variances[PACE] *= self.support.people / max(
+                self.support.people - len(self.sorting.shares) + 1, 1
+            )
+        groups, kinds = self._groups(self._free)
         blur = noise / np.bincount(self._person, weight)
         runs = np.bincount(self._person[np.unique(self._run, return_index=True)[1]])
         whole = blur + variances[RUN] / runs + variances[kinds[1:]].sum() / len(kinds) ** 2
         spreads = {
-            "pace_spread": _spread(variances[PACE], whole, self.support.people, variances[RUN]),
-            "task_spread": _spread(noise, np.zeros(1), freedom),
+            "pace_spread": _spread(_variance(variances[PACE], whole, self.support.people), by_run),
+            "task_spread": _spread(single),
         }
         for key, kind in (("skill_spread", SKILL), ("help_spread", HELP)):
             if kind in self._free:
@@ -206,7 +214,7 @@ class Crowd:
                 alone = (kinds == kind).sum() == 1  # a single group is only seen against the person's pace
                 pairs = noise / np.bincount(pair, weight[rows]) + alone * blur.mean()
                 count = len(pairs) - (kinds == kind).sum() - (not alone) * self.support.people
-                spreads[key] = _spread(variances[kind], pairs, max(count, 1))
+                spreads[key] = _spread(_variance(variances[kind], pairs, max(count, 1)))
         return spreads
 
     def _mean_times(self) -> tuple[Floats, Floats]:
@@ -253,9 +261,15 @@ def _differs(ratio: Floats, freedom: Floats, tests: int) -> Bools:
     return differs
 
 
-def _spread(variance: float, blur: Floats, freedom: float, added: float = 0.0) -> Estimate:
-    """From a variance between units, each of which is itself measured with the variance `blur`."""
+def _variance(variance: float, blur: Floats | float, freedom: float) -> Floats:
+    """With the ends of its interval. It is between units that are each measured with the variance `blur`."""
     seen = 1 / np.mean(1 / np.maximum(variance + blur, 1e-24))
     ends = seen * freedom / chdtri(freedom, [0.025, 0.975]) - (seen - variance)
-    low, high = np.sqrt(np.maximum(ends, 0.0) + added).tolist()
-    return Estimate(math.sqrt(variance + added), (low, high))
+    return np.array([variance, *np.maximum(ends, 0.0)])
+
+
+def _spread(*variances: Floats) -> Estimate:
+    """The root of a sum of variances, whose margins add as squares."""
+    parts = np.array(variances)
+    total, (below, above) = parts[:, 0].sum(), np.linalg.norm(parts[:, 1:] - parts[:, :1], axis=0)
+    return Estimate(math.sqrt(total), (math.sqrt(max(total - below, 0.0)), math.sqrt(total + above)))

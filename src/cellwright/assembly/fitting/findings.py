@@ -33,9 +33,10 @@ class Findings:
         self.station, rng = station, np.random.default_rng(seed)
         self.everything = Sample.of(station)
         attempts, self.reworks = split_rework(station, self.everything)
-        self.attempts = attempts = attempts[
-            ~np.array([w.is_synchronised for w in station.ways])[attempts.way]
-        ]
+        # A row with a speed holds the whole synchronised step, which hides the person's own time.
+        is_whole_step = np.array([bool(timing.speed) for timing in station.log.timings])[attempts.row]
+        self.whole_steps = set(attempts.task[is_whole_step].tolist())
+        self.attempts = attempts = attempts[~is_whole_step]
         is_manual = np.array([bool(way.humans) for way in station.ways])[attempts.way]
         manual, automatic = attempts[is_manual], attempts[~is_manual]
         self.recurs = recurs(attempts)

@@ -97,7 +97,8 @@ class _Forecaster:
         work = Work(AssemblyCell(**edited_data(station, crowd_edits(station, crowd))))
         numbers = {(way.task, way.workers): number for number, way in enumerate(work.ways)}
         self._number = np.array([numbers.get((way.task, way.crew), -1) for way in station.ways])
-        self._is_known = (self._number >= 0) & (crowd.times > 0)
+        is_own_time = np.array([not way.is_synchronised for way in station.ways])  # as a station sees it
+        self._is_known = (self._number >= 0) & (crowd.times > 0) & is_own_time
         self._crowd, self._times = crowd, np.where(self._is_known, crowd.times, 0.0)
         self._estimator = Estimator(People(work))
         self._prior = np.maximum(self._estimator.expected, 1e-12)

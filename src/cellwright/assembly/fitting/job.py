@@ -1,5 +1,7 @@
 """From a cell file and a log to a fitted cell file."""
 
+from dataclasses import replace
+
 from threadpoolctl import threadpool_limits
 
 from cellwright.assembly.fitting import summary
@@ -8,11 +10,15 @@ from cellwright.assembly.fitting.notes import notes
 from cellwright.assembly.fitting.station import Station
 from cellwright.assembly.fitting.writing import cell_text
 from cellwright.assembly.timing_log import read_log
+from cellwright.core.errors import InputError
 from cellwright.core.fitting import FitRequest, Fitted
 
 
 def fit(request: FitRequest) -> Fitted:
-    log = read_log(request.log, unit=request.unit, sheet=request.sheet, columns=request.columns)
+    try:
+        log = read_log(request.log, unit=request.unit, sheet=request.sheet, columns=request.columns)
+    except InputError as error:  # a problem without a file would be taken for the cell's
+        raise InputError.of(replace(p, file=p.file or str(request.log)) for p in error.problems) from None
     station = Station(request.data, request.folder, log)
     with threadpool_limits(
         1
@@ -21,5 +27,5 @@ def fit(request: FitRequest) -> Fitted:
     cell, text, lost_comments = cell_text(station, found.edits, request.source, request.as_json)
     said = list(notes(found))
     if lost_comments:
-        said.append("The file's layout and comments could not be kept, so it was written afresh.")
+        said.append("Not all of the cell file's comments could be kept.")
     return Fitted(cell, text, summary.as_data(found, said), summary.sections(found, said))

@@ -8,6 +8,7 @@ from cellwright.assembly.fitting import edits, held_out, profiles
 from cellwright.assembly.fitting.crowd import Crowd
 from cellwright.assembly.fitting.findings import Findings
 from cellwright.assembly.fitting.mixed import HELP, SKILL
+from cellwright.assembly.fitting.sample import is_first, numbered
 from cellwright.assembly.fitting.station import Station
 
 MOST_NAMES = 6
@@ -45,12 +46,16 @@ def _on_tasks(found: Findings) -> Iterator[str]:
         yield "The check on held-out people watches single rows: a total is not known until the run ends."
     if unlogged := set(range(len(station.cell.tasks))) - everything:
         yield f"Not in the log, and so unchanged: {_names(station, unlogged)}."
+    log = found.everything
+    runs = np.bincount(log.task[is_first(numbered(log.run, log.task))])
+    if partial := np.flatnonzero((runs > 0) & (runs < 0.9 * log.runs)).tolist():
+        yield f"Missing from some runs, which counts as not timed, not as zero: {_names(station, partial)}."
     if found.crowd and (moved := {task for task, _, _ in edits.moved_ways(station, found.crowd)}):
         names = _names(station, moved)
         yield f"Unlogged ways with a person moved by the same factor as the logged ones: {names}."
-    if steps := {way.task for way in station.ways if way.is_synchronised}:
+    if steps := found.whole_steps:
         yield (
-            "A synchronised step's time in a log includes waiting for the robot, so it was not fitted. Check "
+            "In a trace, a synchronised step includes waiting for the robot, so it was not fitted. Check "
             f"the person's own time for: {_names(station, steps)}."
         )
     if kept := [task for task, own in found.reworks.items() if edits.keeps_own_rework(station, task, own)]:
@@ -70,9 +75,6 @@ def _on_spreads(station: Station, crowd: Crowd) -> Iterator[str]:
             yield f"The log shows no clear {key}, so there is none."
     if zeros := len(crowd.whole) - len(crowd.sample):
         yield f"Times of zero ({zeros:,}) count in the means, but not in the spreads."
-    runs = np.bincount(crowd.whole.totals().task, minlength=len(station.cell.tasks))
-    if partial := np.flatnonzero((runs > 0) & (runs < 0.9 * crowd.whole.runs)).tolist():
-        yield f"Missing from some runs, which counts as not timed, not as zero: {_names(station, partial)}."
 
 
 def _on_profiles(station: Station, crowd: Crowd) -> Iterator[str]:

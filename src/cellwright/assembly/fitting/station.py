@@ -81,9 +81,10 @@ class Station:
         return LoggedWay(number, crew, by, humans, task.time.get(by), is_synchronised)
 
     def _usual_crew(self, task: Task, listed: list[tuple[int, ...]]) -> tuple[int, ...]:
-        """Without `by`: the first person who can do it alone, or else the task's only way."""
+        """Without `by`: the first person who can do it alone, or the only way with a person, or at all."""
         alone: list[tuple[int, ...]] = [(n,) for n, worker in enumerate(self._workers) if worker.is_human]
-        crews = [crew for crew in alone if crew in listed] or listed or alone[:1]
+        manual = [crew for crew in listed if any((worker,) in alone for worker in crew)]
+        crews = [crew for crew in alone if crew in listed] or manual or listed or alone[:1]
         if crews and (crews[0] in alone or len(crews) == 1):
             return crews[0]
         fix = "Add a column by, with a way such as robot or operator+robot"
