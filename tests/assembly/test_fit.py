@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 from typer.testing import CliRunner
 
 import cellwright
@@ -65,6 +66,7 @@ def with_tasks(**keys):
     return BARE | {"tasks": [{"name": name} | keys.get(name, {}) for name in NAMES]}
 
 
+@threadpool_limits.wrap(limits=1)  # threads crawl on a busy machine
 def test_the_mixed_model_agrees_with_dense_algebra():
     rng = np.random.default_rng(0)
     person, count, way = np.indices((9, 4, 6)).reshape(3, -1)[:, rng.random(216) < 0.7]

@@ -189,7 +189,8 @@ class Crowd:
         variances, noise = self._fit.ratios * self._fit.variance, self._noise
         is_common = ~np.isin(self.sample.task, list(self.own_spreads))
         single = _variance(noise, 0, max(self.support.noise * is_common.mean(), 1.0))
-        weight, by_run = self._task_weights[self.sample.task], np.zeros(3)
+        weight = self._task_weights[self.sample.task]
+        by_run: Floats = np.zeros(3)
         if self.support.runs:
             by_run = _variance(variances[RUN], noise / np.bincount(self._run, weight), self.support.runs)
         if not self.support.people:
