@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from ortools.sat.python.cp_model import CpSolver
 from twins.assembly_plans import (
     keeps_groups,
     least_period,
@@ -65,7 +66,7 @@ def test_the_fixed_plan_is_the_best_of_all(seed):
     assert (problem.length(order), bound) == pytest.approx((best, best), rel=1e-12)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 1001])  # the solver's presolve gets the last one wrong
 def test_hindsight_brackets_the_optimum_of_times_that_are_not_round(seed):
     people = random_station(random.Random(100 + seed), 4)
     script = drawn(people, range(1), seed, 1)
@@ -160,6 +161,15 @@ def test_plans_are_the_same_from_any_thread_and_for_an_equal_cell():
     one, same, other = (station([{"name": "a", "time": {"ann": seconds}}]) for seconds in (4, 4, 5))
     assert fixed_plan(one) is fixed_plan(same)
     assert fixed_plan(other).seconds == 5
+
+
+def test_the_solver_leaves_ctrl_c_to_python(monkeypatch):
+    seen, solve = [], CpSolver.solve
+    monkeypatch.setattr(CpSolver, "solve", lambda self, model: seen.append(self) or solve(self, model))
+    people = random_station(random.Random(3), 5)
+    problem = Problem.of_product(people.work, people.mean_times)
+    improve(problem, problem.resumed([]), 0.1)
+    assert {solver.parameters.catch_sigint_signal for solver in seen} == {False}
 
 
 def test_importing_loads_neither_the_solver_nor_numba():

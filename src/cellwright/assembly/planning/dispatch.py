@@ -85,7 +85,8 @@ class _Dispatcher:
         )
         weights = rng.lognormal(0.0, 1.2, (size, len(traits))) * (rng.random((size, len(traits))) < 0.7)
         weights[:2] = [[1, 0, 10, 1, 1], [0, 1, 0, 1, 1]]
-        return np.einsum("pt,to->po", weights, traits)
+        handicaps: Floats = np.einsum("pt,to->po", weights, traits)
+        return handicaps
 
     def imitating(self, order: Order, size: int) -> Floats:
         """[plans, options] for a known plan's ways, and from loosely to strictly for its order."""
@@ -93,12 +94,15 @@ class _Dispatcher:
         others[order] = 0
         starts = np.array(self.problem.follow(order).starts)[self.job]
         strictness = np.geomspace(0.03, 10, size)[:, None]
-        return strictness * starts + (1 + 10 * strictness) * self.typical * others
+        handicaps: Floats = strictness * starts + (1 + 10 * strictness) * self.typical * others
+        return handicaps
 
     def bred(self, parents: Floats, size: int, rng: np.random.Generator) -> Floats:
         shape = (size, len(self.job))
         mothers, fathers = parents[rng.integers(len(parents), size=(2, size))]
-        children = np.where((rng.random((size, len(self.waits))) < 0.2)[:, self.job], fathers, mothers)
+        children: Floats = np.where(
+            (rng.random((size, len(self.waits))) < 0.2)[:, self.job], fathers, mothers
+        )
         mutated = rng.random(shape) < rng.uniform(1, 6, (size, 1)) / shape[1]
         children[mutated] += self.typical * rng.standard_cauchy(mutated.sum()).clip(-20, 20)
         return children

@@ -124,8 +124,9 @@ class Problem:
     @cached_property
     def loads(self) -> Floats:
         """[options, resources] seconds."""
-        holds: Floats = holdings(self.work)[[option.way for option in self.options]]
-        return holds * np.array([[option.seconds] for option in self.options])
+        ways = [option.way for option in self.options]
+        loads: Floats = holdings(self.work)[ways] * self.times[ways, None]
+        return loads
 
     @cached_property
     def balance(self) -> Balance:
@@ -134,7 +135,8 @@ class Problem:
     @cached_property
     def priced(self) -> Floats:
         """[options] what each takes from the busiest resources."""
-        return self.loads @ self.balance.prices
+        costs: Floats = self.loads @ self.balance.prices
+        return costs
 
     @cached_property
     def tails(self) -> list[float]:

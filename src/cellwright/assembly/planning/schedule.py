@@ -76,6 +76,7 @@ class Schedule:
         return length
 
     def _add_resources(self) -> None:
+        """Intervals that share an end share their length too: otherwise OR-Tools 9.15 proves false optima."""
         model, problem = self.model, self.problem
         for resource, users in enumerate(self.users):
             intervals = []
@@ -179,9 +180,9 @@ class Schedule:
         settings.num_workers = 1  # with more, results differ from run to run
         settings.max_deterministic_time = effort * min(1.0, _EVEN_JOBS / len(self.starts))
         settings.catch_sigint_signal = False  # Ctrl-C is Python's
-        # The loads are explicit, so a linear relaxation and a long presolve only cost time.
+        # The loads are explicit, so a linear relaxation and probing only cost time.
         settings.linearization_level = settings.cp_model_probing_level = settings.symmetry_level = 0
-        settings.max_presolve_iterations = 1
+        settings.cp_model_presolve = False  # with fine ticks, that of OR-Tools 9.15 can lose the optimum
         # Both keep it from creeping towards the optimum one tick at a time.
         settings.binary_search_num_conflicts = 100
         if self.horizon > 100 * COARSE:
