@@ -133,7 +133,7 @@ def _comparison(
     has_tail = any(each.estimate.p95 is not None and each.estimate.margin for _, each in rows)
     header = (
         *names,
-        study.metric.unit,
+        f"{study.metric.label} ({study.metric.unit})",
         "Difference",
         "In %",
         "Verdict",
@@ -172,7 +172,7 @@ def _acceptance(study: "Study") -> Iterator[Section]:
     text = f"The chance of {_test(study)}{start}, {source}."
     if horizon.in_products and shifts > 1:
         text += " The same people work a whole shift, and each shift has new ones."
-    header = ("If", "Chance", f"{study.metric.unit} in {ASSURED_PERCENT}% of shifts")
+    header = ("If", "Chance", f"Reached in {ASSURED_PERCENT}% of shifts ({study.metric.unit})")
     rows = tuple((name, _chance(found.chance), rounded(found.assured, size)) for name, found in tested)
     yield Section("Acceptance", (Text(text), chance_bars(study), Table(header, rows)))
 

@@ -38,9 +38,9 @@ def what_ifs(people: People, bound: "LowerBound") -> dict[str, AssemblyCell]:
 
 def _workers(busiest: Sequence[Worker]) -> Iterator[tuple[str, Recipe]]:
     taken = {fixed_word(worker.name) for worker in busiest}
-    name = next(name for number in count(1) if (name := f"new {number}") not in taken)
     yield "Robots take 20% less time", [partial(scale_robots, factor=0.8)]
     for noun, is_human in (("robot", False), ("person", True)):
+        name = next(name for extra in count(1) if (name := "extra " * extra + noun) not in taken)
         for worker in [worker for worker in busiest if worker.is_human == is_human][:1]:
             yield f"One more {noun}, like {worker.name}", [{"add": name, "like": worker.name}]
 
