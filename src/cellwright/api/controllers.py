@@ -87,5 +87,9 @@ def _suited(subject: Check, policy: Policy, built_in: list[str], file: str) -> N
     elif missing := controller.missing_from(subject.bench.simulator.features):
         fix = f"Upgrade Cellwright, or {fix.lower()}"
         raise InputError("it reads features that this cell does not offer", fix, value=missing, file=file)
+    elif strangers := controller.strangers_to(subject.bench.simulator.features):
+        raise InputError(
+            "too much of what it was trained on is not in this cell", fix, value=strangers, file=file
+        )
     keys = (cell.keys() | policy.cell.keys()) - {"name"}
     return Named(policy.name, controller, tuple(sorted(k for k in keys if cell.get(k) != policy.cell.get(k))))

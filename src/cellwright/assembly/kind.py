@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 RULES = {
     following.FIXED: "the best plan for mean times, kept in order",
-    "lookahead": "plays each choice forward, at the people's estimated times",
+    "balance": "shares out the work that is left, at the people's estimated times",
     "greedy": "the task with the longest chain ahead of it, by whoever is idle",
     "alone": "people do all that they can without a robot",
     "replan": "the best plan, found again after every task",

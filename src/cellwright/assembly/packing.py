@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from cellwright.assembly.feature_names import named_tasks
 from cellwright.assembly.kernel import records
 from cellwright.assembly.kernel.records import NONE, Belief, Floor, Outlook, Records, Station
 from cellwright.assembly.people import People
-
-TUNE = [0.15, 0.0, 0.1, 0.1, 0.0, 0.0, 1.0, 0.5, 1.5, 1.0, 1.0, 0.8, 0.3, 24]
-SCENARIOS = 1
 
 
 def pack(people: People, cycle: float) -> Station:
@@ -22,9 +20,10 @@ def pack(people: People, cycle: float) -> Station:
         remembers=bool(work.cell.remember),
         free=_bits(number for number, worker in enumerate(work.workers) if worker.free),
         robots=_bits(number for number, worker in enumerate(work.workers) if not worker.is_human),
+        named=len(named_tasks(work)),
+        tools=len(work.tool_names),
         unit=cycle / len(work.tasks),
     )
-    outline["tune"][0, : len(TUNE)] = TUNE
     ways, tasks = _ways(people), _tasks(people)
     outline["has_automatic"] = tasks["is_automatic"].any()
     workers = _table(
@@ -38,23 +37,12 @@ def pack(people: People, cycle: float) -> Station:
     followers = np.array([task for tasks in work.following for task in tasks], np.int32)
     by_sort = (people.shares, people.factors, people.skill_spread**2, people.habits.astype(np.int32))
     order = np.array(work.order, np.int32)
-    return Station(
-        outline, tasks, ways, workers, followers, order, *map(np.ascontiguousarray, by_sort), _luck(people)
-    )
-
-
-def _luck(people: People) -> Records:
-    normal = np.random.default_rng(0).standard_normal(((SCENARIOS - 1) // 2, len(people.rework)))[
-        :, people.task_of
-    ]
-    spread = np.sqrt(people.noise)
-    luck = np.exp(spread * np.concatenate([normal, -normal]))
-    luck = luck / luck.mean(axis=0) if len(luck) else luck
-    return np.ascontiguousarray(np.concatenate([np.ones((1, len(spread))), luck]))
+    return Station(outline, tasks, ways, workers, followers, order, *map(np.ascontiguousarray, by_sort))
 
 
 def _tasks(people: People) -> Records:
     work = people.work
+    column = {task: number for number, task in enumerate(named_tasks(work))}
     ends = list(accumulate(map(len, work.following), initial=0))
     crews = [[set(work.ways[way].workers) for way in ways] for ways in work.ways_of]
     return _table(
@@ -66,6 +54,7 @@ def _tasks(people: People) -> Records:
         before=list(map(len, work.before)),
         tool=work.tool,
         group=work.group,
+        column=[column.get(task, NONE) for task in range(len(work.tasks))],
         is_automatic=[own == [set()] and not zones for own, zones in zip(crews, work.zones, strict=True)],
         is_shared=[len(own) > 1 and not set.intersection(*own) for own in crews],
         able=[_bits(work.group_workers.get(task, ())) for task in range(len(work.tasks))],
@@ -96,15 +85,15 @@ def _ways(people: People) -> Records:
     )
 
 
-def floors(station: Station, *runs: int) -> Floor:
+def floors(station: Station, runs: int) -> Floor:
     at_once, tasks = int(station.outline["at_once"][0]), len(station.tasks)
     unheld = np.count_nonzero(station.ways["holds"] == 0)
     return Floor(
-        np.zeros((*runs, 1), records.CLOCK),
-        np.zeros((*runs, tasks), records.QUEUE),
-        np.zeros((*runs, at_once * tasks), records.ITEM),
-        np.zeros((*runs, _resources(station) + at_once * unheld), records.RUNNING),
-        np.zeros((*runs, len(station.workers)), np.int32),
+        np.zeros((runs, 1), records.CLOCK),
+        np.zeros((runs, tasks), records.QUEUE),
+        np.zeros((runs, at_once * tasks), records.ITEM),
+        np.zeros((runs, _resources(station) + at_once * unheld), records.RUNNING),
+        np.zeros((runs, len(station.workers)), np.int32),
     )
 
 

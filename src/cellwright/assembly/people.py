@@ -36,6 +36,7 @@ class People:
         )
 
         names = list(dict.fromkeys(fixed_word(task.skill) for task in work.tasks if task.skill))
+        self.skill_names = names
         self.skill = np.array([self._skill(way, names) for way in work.ways])  # [ways]
         self.skill_spread = np.array(  # [workers, skills]
             [[0.0, w.help_spread or 0.0, *[w.skill_spread or 0.0] * len(names)] for w in workers]

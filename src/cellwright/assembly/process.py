@@ -6,14 +6,16 @@ It differs from minus the cycle time only by a constant and by luck of mean zero
 
 import numpy as np
 
+from cellwright.assembly.feature_names import features_of
 from cellwright.assembly.kernel.records import Progress, Station
 from cellwright.assembly.kernel.rules import Rule
 from cellwright.assembly.people import People
-from cellwright.assembly.runs import FEATURES, ROWS, Runs
+from cellwright.assembly.runs import ROWS, Runs
 from cellwright.assembly.script import Script, drawn
 from cellwright.core.process import Decisions, Declaration, Ints, Objective
 
-TIME_SCALE = 4.0  # typical tasks
+PASSES, CURIOSITY = 3, 2.0
+TIME_SCALE = 1.5  # typical tasks
 SHIFT_PRODUCTS = 3  # for each product at once, where the estimate of a person is carried on
 
 
@@ -27,16 +29,18 @@ class AssemblyProcess:
         self._used = instances
         objective = Objective.RATE if at_once > 1 else Objective.TOTAL
         time_scale = TIME_SCALE * float(station.outline["unit"][0])
-        self.declaration = Declaration(instances, 1, ROWS, FEATURES, objective, time_scale)
+        self.declaration = Declaration(
+            instances, 1, ROWS, features_of(people), objective, time_scale, passes=PASSES, curiosity=CURIOSITY
+        )
         # The first runs begin part of the way through, or all would reach their ends together.
         ahead = np.random.default_rng(seed).integers(counted * len(people.work.tasks), size=instances)
-        self._runs.advance(self._runs.everyone, Rule.QUICK, ahead)
+        self._runs.advance(self._runs.everyone, Rule.BALANCE, ahead)
         self._due = np.ones(instances, bool)
 
     def ready(self) -> Decisions:
         which = np.flatnonzero(self._due)
         self._due[:] = False
-        return self._runs.decisions(which)
+        return self._runs.decisions(which, self.declaration.features)
 
     def act(self, instances: Ints, choices: Ints) -> None:
         over = instances[self._runs.records["progress"][instances] == Progress.DONE.value]

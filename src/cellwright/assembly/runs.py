@@ -4,15 +4,12 @@ import numpy as np
 
 from cellwright.assembly import packing
 from cellwright.assembly.kernel import entry, records
-from cellwright.assembly.kernel.features import CONTEXT_FEATURES, ROW_FEATURES
-from cellwright.assembly.kernel.options import OPTION
 from cellwright.assembly.kernel.records import NONE, Hidden, Known, Progress, Records, Station
 from cellwright.assembly.kernel.rules import Rule
 from cellwright.assembly.script import Script
 from cellwright.core.process import Bools, Decisions, Features, Ints, Status
 
-FEATURES = Features(CONTEXT_FEATURES, ROW_FEATURES)
-ROWS = 10
+ROWS = 8
 UNLIMITED = 2**62
 EVENTS_PER_ATTEMPT = 4  # at most: a reach, a start, a wait and an end
 
@@ -24,8 +21,8 @@ class Runs:
         count, products, tasks = script.repeats.shape
         self.station, self.everyone = station, np.arange(count)
         self.known = Known(
-            *(make(station, count) for make in (packing.floors, packing.beliefs, packing.outlooks))
-        )  # type: ignore[arg-type]
+            packing.floors(station, count), packing.beliefs(station, count), packing.outlooks(station, count)
+        )
         events = EVENTS_PER_ATTEMPT * (products * tasks + int(script.repeats.sum(axis=(1, 2)).max()))
         self.hidden = Hidden(
             np.zeros((count, 1), records.RUN),
@@ -47,15 +44,9 @@ class Runs:
             self.records["waste"],
         )
         self._decisions, self._unit = self.records["decisions"], float(station.outline["unit"][0])
-        truth, considered = packing.outlooks(station, count), np.zeros(ROWS, OPTION)
-        self._batch = entry.Batch(self.known, self.hidden, truth, packing.floors(station), considered)
-        self._shown = entry.Shown(
-            np.zeros((count, len(CONTEXT_FEATURES)), np.float32),
-            np.zeros((count, ROWS, len(ROW_FEATURES)), np.float32),
-            np.zeros((count, ROWS), np.int64),
-            np.zeros((count, ROWS), bool),
-            np.zeros(count, np.int64),
-        )
+        truth, considered = packing.outlooks(station, count), np.zeros(ROWS, records.OPTION)
+        self._batch = entry.Batch(self.known, self.hidden, truth, considered)
+        self._shown: entry.Shown | None = None
         self._offered = np.full((count, ROWS), NONE)  # by run: the action of each allowed row
         self.begin(self.everyone, script)
 
@@ -82,18 +73,23 @@ class Runs:
         answers = np.full(len(which), NONE) if answers is None else answers
         entry.advance(self.station, self._batch, which, rule.value, answers, np.full(len(which), budget))
 
-    def decisions(self, which: Ints) -> Decisions:
-        """A run that is over shows one row, which stands for nothing."""
+    def decisions(self, which: Ints, features: Features) -> Decisions:
+        if self._shown is None:
+            count = len(self.everyone)
+            self._shown = entry.Shown(
+                np.zeros((count, len(features.context)), np.float32),
+                np.zeros((count, ROWS, len(features.row)), np.float32),
+                np.zeros((count, ROWS), np.int64),
+                np.zeros((count, ROWS), bool),
+            )
         entry.describe(self.station, self._batch, which, self._shown)
-        context, rows, keys, mask, advice = (array[: len(which)] for array in self._shown)
+        context, rows, keys, mask = (array[: len(which)] for array in self._shown)
         self._offered[which] = np.where(mask, keys, NONE)
         status = np.where(
             self._progress[which] == Progress.DONE.value, Status.TERMINATED.value, Status.RUNNING.value
         )
         reward, agent = self._waste[which] / -self._unit, np.zeros(len(which), int)
-        return Decisions(
-            which, agent, self._now[which], context, rows, keys, mask, reward, status, advice=advice
-        )
+        return Decisions(which, agent, self._now[which], context, rows, keys, mask, reward, status)
 
     def answer(self, which: Ints, choices: Ints) -> None:
         """Take a row of each run's latest decision. The kernel trusts its orders: the mask holds here."""

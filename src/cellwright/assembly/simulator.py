@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from cellwright.assembly import following, own_rule, planning, replanning
+from cellwright.assembly.feature_names import features_of
 from cellwright.assembly.kernel.rules import Rule
 from cellwright.assembly.packing import pack
 from cellwright.assembly.process import AssemblyProcess
-from cellwright.assembly.runs import FEATURES, Runs
+from cellwright.assembly.runs import Runs
 from cellwright.assembly.script import Script
 from cellwright.assembly.trace import Step, TraceWriter, steps_of
 from cellwright.core.batches import in_parallel, split
@@ -26,10 +27,9 @@ DECISIONS_BETWEEN_REPORTS = 64
 
 
 class AssemblySimulator:
-    features = FEATURES
-
     def __init__(self, bench: "AssemblyBench") -> None:
         self._bench, self.people, self.work, self.source = bench, bench.people, bench.work, bench.source
+        self.features = features_of(bench.people)
         self.station = pack(bench.people, bench.typical_cycle)
 
     def compile(self) -> None:
@@ -132,7 +132,9 @@ class AssemblySimulator:
                 if isinstance(controller, OwnFunction):
                     runs.order(asking, own_rule.choose(controller, self.work, runs, asking))
                 else:
-                    runs.answer(asking, controller.choose(runs.decisions(asking), FEATURES))
+                    runs.answer(
+                        asking, controller.choose(runs.decisions(asking, self.features), self.features)
+                    )
                 if (answered := answered + 1) % DECISIONS_BETWEEN_REPORTS == 0:
                     pause()
         pause()

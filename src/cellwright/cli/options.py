@@ -10,7 +10,7 @@ PolicyName = Annotated[
     str | None,
     Option(
         metavar="P",
-        help="A policy file, a rule (lines: swap, pull, nearest, fifo, priorities; assembly: fixed, lookahead, "
+        help="A policy file, a rule (lines: swap, pull, nearest, fifo, priorities; assembly: fixed, balance, "
         "greedy, alone, replan), random, or FILE.py:FUNCTION. Default: the best rule.",
     ),
 ]

@@ -32,7 +32,10 @@ class Objective(Enum):
 
 @dataclass(frozen=True)
 class Features:
-    """The names of the columns that a decision shows."""
+    """The names of the columns that a decision shows.
+
+    One with a colon, such as `left:seal`, is about a thing in the cell, and would be zero without that thing.
+    """
 
     context: tuple[str, ...]
     row: tuple[str, ...]
@@ -47,6 +50,8 @@ class Declaration:
     objective: Objective
     time_scale: float  # seconds: one part's cycle, or one episode's length
     is_deterministic: bool = False  # the same choices always have the same outcomes
+    passes: int = 1  # how often a decision is worth learning from: more where there is much to learn by heart
+    curiosity: float = 1.0  # a factor on exploring: more where a habit that is second best is easily formed
 
 
 @dataclass(frozen=True)

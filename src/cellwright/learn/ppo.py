@@ -82,9 +82,10 @@ def learn(
             playing = player.submit(play, weights)
             left = 1.0 - share
             heed = heeds_advice * ADVICE_WEIGHT * max(1.0 - share / ADVICE_SHARE, 0.0)
-            weights, state = _update(
-                weights, state, batches, LEARNING_RATE * left, ENTROPY_BONUS * left, heed
-            )
+            bonus = ENTROPY_BONUS * declared.curiosity * left
+            on_device = jax.device_put(batches)
+            for _ in range(declared.passes):
+                weights, state = _update(weights, state, on_device, LEARNING_RATE * left, bonus, heed)
             weights = jax.device_get(weights)
             batches = playing.result()
             seconds += time.perf_counter() - began

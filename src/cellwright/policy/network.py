@@ -14,6 +14,7 @@ Weights: TypeAlias = Mapping[str, Array]
 
 ROW_UNITS, WIDE_UNITS, NARROW_UNITS = 32, 96, 64
 TIE = 1e-4  # batched and single arithmetic differ in the last bits
+MOST_STRANGERS = 0.25
 
 
 def layer_shapes(features: Features, rows: int, wide: int, narrow: int) -> dict[str, tuple[int, int]]:
@@ -87,7 +88,16 @@ class Network:
         return best_rows(scores, decisions.mask)
 
     def missing_from(self, features: Features) -> list[str]:
-        """The features that it reads and that are not on offer."""
+        """The features that it needs and that are not on offer."""
+        return [name for name in self._absent(features) if ":" not in name]
+
+    def strangers_to(self, features: Features) -> list[str]:
+        """The things in its own cell that this one lacks, if they are too many for it to know its way."""
+        own = [name for name in self.features.row if ":" in name]
+        absent = [name.partition(":")[2] for name in own if name not in features.row]
+        return absent if len(absent) > MOST_STRANGERS * len(own) else []
+
+    def _absent(self, features: Features) -> list[str]:
         context = [name for name in self.features.context if name not in features.context]
         return context + [name for name in self.features.row if name not in features.row]
 
@@ -97,7 +107,9 @@ class Network:
         for layer in ("context", "row"):
             offered, known = getattr(features, layer), getattr(self.features, layer)
             weights[layer] = np.zeros((len(offered), self.weights[layer].shape[1]), np.float32)
-            weights[layer][[offered.index(name) for name in known]] = self.weights[layer]
+            for name, row in zip(known, self.weights[layer], strict=True):
+                if name in offered:
+                    weights[layer][offered.index(name)] = row
         return weights
 
 

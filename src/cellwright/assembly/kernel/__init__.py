@@ -1,5 +1,5 @@
 """The compiled simulation of an assembly station.
 
-`floor`, `belief` and `outlook` hold what a controller knows, and only `known.apply` changes it. Rules, the
-look-ahead and features read that alone. `loop` alone reads the script.
+`floor`, `belief` and `outlook` hold what a controller knows, and only `known.apply` changes it. Rules and
+features read that alone. `loop` alone reads the script.
 """

@@ -67,15 +67,6 @@ def observe_choice(station: Station, belief: Belief, floor: Floor, worker: int, 
 
 
 @jit
-def likeliest_sort(sorts: Records) -> int:
-    best = 0
-    for sort in range(len(sorts)):
-        if sorts[sort].weight > sorts[best].weight:
-            best = sort
-    return best
-
-
-@jit
 def pace(sorts: Records) -> tuple[float, float]:
     """The mean and the standard deviation of a person's log pace."""
     mean = square = 0.0

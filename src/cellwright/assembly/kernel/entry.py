@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from cellwright.assembly.kernel import belief, features, loop, options
+from cellwright.assembly.kernel import belief, loop, view
 from cellwright.assembly.kernel import floor as physics
 from cellwright.assembly.kernel import known as knowledge
 from cellwright.assembly.kernel.records import (
@@ -26,8 +26,7 @@ class Batch(NamedTuple):
     known: Known
     hidden: Hidden
     truth: Outlook
-    scratch: Floor  # these two are shared by the runs
-    considered: Records
+    considered: Records  # OPTION: room to work in, shared by the runs
 
 
 class Shown(NamedTuple):
@@ -35,7 +34,6 @@ class Shown(NamedTuple):
     rows: Records
     keys: Records
     mask: Records
-    advice: Records
 
 
 class Entry(NamedTuple):
@@ -105,7 +103,6 @@ def _entry_points(digest: int) -> Entry:
                 known,
                 hidden,
                 truth,
-                batch.scratch,
                 batch.considered,
                 rule,
                 answers[index],
@@ -115,18 +112,13 @@ def _entry_points(digest: int) -> Entry:
 
     @cached
     def describe(station: Station, batch: Batch, which: Records, shown: Shown) -> int:
-        considered = batch.considered
         for index, run in enumerate(which):
-            known, is_over = _known(batch.known, run), batch.hidden.run[run, 0].progress == Progress.DONE
-            if not is_over:
-                best = options.survey(station, known, batch.scratch, considered)
-                features.describe_context(station, known, considered[best].finish, shown.context[index])
-                features.describe_rows(station, known, considered, best, shown.rows[index])
-            shown.advice[index] = NONE if is_over else considered[best].action
-            for row in range(len(considered)):
-                action = (NONE if row else WAIT) if is_over else considered[row].action
-                shown.keys[index, row] = action
-                shown.mask[index, row] = action != NONE and (is_over or considered[row].is_allowed)
+            keys, mask = shown.keys[index], shown.mask[index]
+            if batch.hidden.run[run, 0].progress == Progress.DONE:
+                view.describe_end(keys, mask)
+            else:
+                context, rows = shown.context[index], shown.rows[index]
+                view.describe(station, _known(batch.known, run), batch.considered, context, rows, keys, mask)
         return digest
 
     @cached

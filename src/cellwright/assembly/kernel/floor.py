@@ -10,26 +10,13 @@ from cellwright.core.jit import jit
 @jit
 def begin(station: Station, floor: Floor) -> None:
     clock = floor.clock[0]
-    clock.now = clock.began = 0.0
+    clock.now = 0.0
     clock.busy = clock.oldest = clock.released = clock.ready = clock.running = 0
     clock.reaching, clock.is_waiting = NONE, False
     for task in range(len(station.tasks)):
         floor.queue[task].product = floor.queue[task].items = 0
     for _ in range(station.outline[0].at_once):
         _release(station, floor)
-
-
-@jit
-def copy(source: Floor, target: Floor) -> None:
-    target.clock[0] = source.clock[0]
-    for task in range(len(source.queue)):
-        target.queue[task] = source.queue[task]
-    for item in range(len(source.items)):
-        target.items[item] = source.items[item]
-    for entry in range(source.clock[0].running):
-        target.running[entry] = source.running[entry]
-    for worker in range(len(source.tools)):
-        target.tools[worker] = source.tools[worker]
 
 
 @jit
@@ -151,7 +138,6 @@ def is_product_finished(station: Station, floor: Floor) -> bool:
 @jit
 def next_product(station: Station, floor: Floor) -> None:
     floor.clock[0].oldest += 1
-    floor.clock[0].began = floor.clock[0].now
     _release(station, floor)
 
 

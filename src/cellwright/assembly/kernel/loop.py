@@ -1,6 +1,6 @@
 """Plays a run's script: turns it into events, and stops where a decision is needed."""
 
-from cellwright.assembly.kernel import belief, foresight, habit, options, outlook, rules
+from cellwright.assembly.kernel import balance, belief, habit, outlook, rules
 from cellwright.assembly.kernel import floor as physics
 from cellwright.assembly.kernel import known as knowledge
 from cellwright.assembly.kernel.records import (
@@ -41,7 +41,6 @@ def advance(
     known: Known,
     hidden: Hidden,
     truth: Outlook,
-    scratch: Floor,
     considered: Records,
     rule: int,
     action: int,
@@ -72,22 +71,16 @@ def advance(
                 return
             else:
                 run.decisions, budget = run.decisions + 1, budget - 1
-                action = _decide(station, known, hidden, scratch, considered, rule)
+                action = _decide(station, known, hidden, considered, rule)
     run.progress = Progress.DONE.value
 
 
 @jit
-def _decide(
-    station: Station, known: Known, hidden: Hidden, scratch: Floor, considered: Records, rule: int
-) -> int:
-    if rule == Rule.LOOKAHEAD:
-        return int(considered[options.survey(station, known, scratch, considered)].action)
+def _decide(station: Station, known: Known, hidden: Hidden, considered: Records, rule: int) -> int:
+    if rule == Rule.BALANCE:
+        return int(considered[balance.survey(station, known, considered)].action)
     if rule == Rule.RANDOM:
         return rules.at_random(station, known.floor, uniform(hidden.run[0]))
-    if rule == Rule.QUICK:
-        return foresight.quick_choice(
-            station, known.floor, known.outlook, foresight.cost_left(station, known.floor, known.outlook)
-        )
     if rule in (Rule.FIXED, Rule.REPLAN):
         action = rules.by_plan(station, known.floor, hidden.plan, hidden.run[0])
     else:

@@ -9,7 +9,7 @@ from cellwright.assembly.kernel.records import Floor, Outlook, Station
 from cellwright.core import jit_sets as sets
 from cellwright.core.jit import jit, jit_apart
 
-FIRST_ROUNDS, LATER_ROUNDS = 40, 4
+FIRST_ROUNDS, LATER_ROUNDS = 40, 2
 LEAST_PRICE = 0.01  # of an even share, so that a price can recover
 TINY = 1e-12
 FEED_FADING = 0.6
@@ -34,7 +34,6 @@ def update(station: Station, floor: Floor, outlook: Outlook, rounds: int) -> Non
     for _ in range(rounds):
         _spread_load(station, floor, outlook)
         _move_prices(outlook)
-    tune, unit = station.outline[0].tune, station.outline[0].unit
     for index in range(len(station.order) - 1, -1, -1):
         task, view = station.tasks[station.order[index]], outlook.tasks[station.order[index]]
         view.cheapest, view.shortest = _rate_ways(station, outlook, station.order[index])
@@ -46,13 +45,6 @@ def update(station: Station, floor: Floor, outlook: Outlook, rounds: int) -> Non
         for number in range(task.first_way, task.end_way):
             way = outlook.ways[number]
             way.waste = way.rate * way.time - view.cheapest
-            way.urge = (
-                tune[0] * view.tail
-                + tune[1] * view.shortest
-                + tune[2] * view.feeds
-                + station.ways[number].is_exclusive * (tune[3] * unit + tune[4] * view.cheapest)
-                + tune[5] * (view.shortest - way.time)
-            )
 
 
 @jit

@@ -33,7 +33,7 @@ class Progress(IntEnum):
 
 
 def _layout(**fields: Any) -> np.dtype[Any]:
-    return np.dtype((np.record, [(name, kind) for name, kind in fields.items()]), align=True)
+    return np.dtype((np.record, list(fields.items())), align=True)
 
 
 _INT, _SET, _REAL = np.int32, np.int64, np.float64
@@ -45,7 +45,8 @@ OUTLINE = _layout(
     free=_SET,
     robots=_SET,
     unit=_REAL,  # a product's nominal cycle, over its number of tasks
-    tune=(_REAL, 24),
+    named=_INT,  # tasks that have features of their own
+    tools=_INT,
 )
 TASK = _layout(
     first_way=_INT,
@@ -55,6 +56,7 @@ TASK = _layout(
     before=_INT,  # how many tasks it waits for
     tool=_INT,
     group=_INT,
+    column=_INT,  # among the named tasks, or NONE
     is_automatic=bool,  # it holds nothing, so there is nothing to decide
     is_shared=bool,  # two of its ways have no worker in common
     able=_SET,  # at a group's first task: who could do the whole group
@@ -88,12 +90,10 @@ class Station(NamedTuple):
     factors: Records  # [sorts, ways]
     skill_variance: Records  # [workers, skills]
     habits: Records  # [sorts, workers, tasks]
-    luck: Records  # [scenarios, ways]
 
 
 CLOCK = _layout(
     now=_REAL,
-    began=_REAL,  # when the last product was finished
     busy=_SET,
     oldest=_INT,  # the first product that is not finished
     released=_INT,
@@ -153,7 +153,6 @@ WAY_VIEW = _layout(
     time=_REAL,  # with rework
     rate=_REAL,  # the price of what it holds
     waste=_REAL,  # its cost, less that of the task's cheapest way
-    urge=_REAL,
 )
 TASK_VIEW = _layout(cheapest=_REAL, shortest=_REAL, tail=_REAL, feeds=_REAL)
 RESOURCE_VIEW = _layout(price=_REAL, load=_REAL)
@@ -172,6 +171,8 @@ class Known(NamedTuple):
     belief: Belief
     outlook: Outlook
 
+
+OPTION = _layout(action=_SET, score=_REAL, is_allowed=bool, beats_waiting=bool)  # NONE for an action pads
 
 RUN = _layout(
     progress=_INT,

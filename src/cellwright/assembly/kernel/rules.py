@@ -12,11 +12,10 @@ class Rule(IntEnum):
     ASK = 0
     FIXED = 1
     REPLAN = 2  # follows a plan too, but asks for a new one once a task has ended
-    LOOKAHEAD = 3
+    BALANCE = 3
     GREEDY = 4
     ALONE = 5
     RANDOM = 6
-    QUICK = 7  # the look-ahead's own guess at later choices
 
 
 @jit_apart
