@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from cellwright import InputError, load
+from cellwright.assembly.logs.replay import Logged
 from cellwright.assembly.people import People
-from cellwright.assembly.replay import Logged
 from cellwright.assembly.script import drawn
 from cellwright.assembly.work import Work
 

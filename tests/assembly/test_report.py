@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import cellwright
-from cellwright.assembly import adaptation, charts, description, precedence, schedules, time_use
+from cellwright.assembly import charts
 from cellwright.assembly.bound import LowerBound
-from cellwright.assembly.cast import Operator, cast
 from cellwright.assembly.kind import ASSEMBLY
 from cellwright.assembly.model import AssemblyCell
 from cellwright.assembly.people import People
+from cellwright.assembly.reporting import adaptation, description, precedence, schedules, time_use
+from cellwright.assembly.reporting.cast import Operator, cast
 from cellwright.assembly.script import drawn
 from cellwright.assembly.trace import Step
 from cellwright.assembly.work import Work

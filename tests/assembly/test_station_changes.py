@@ -4,10 +4,10 @@ import pytest
 
 import cellwright
 from cellwright.assembly.bound import LowerBound
-from cellwright.assembly.changes import changed
 from cellwright.assembly.people import People
-from cellwright.assembly.variations import stress_cases
-from cellwright.assembly.what_if import what_ifs
+from cellwright.assembly.varying.changes import changed
+from cellwright.assembly.varying.variations import stress_cases
+from cellwright.assembly.varying.what_if import what_ifs
 from cellwright.assembly.work import Work
 
 ANN = {"name": "ann", "type": "human", "free": True, "habit": ["B", "a"], "strays": 0.1, "skill_spread": 0.1}

@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from cellwright.assembly.timing_log import Timing, read_log
+from cellwright.assembly.logs.timing_log import Timing, read_log
 from cellwright.core.errors import InputError, Problem
 
 

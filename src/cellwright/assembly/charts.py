@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cellwright.assembly import adaptation, precedence, schedules, time_use
 from cellwright.assembly.bound import LowerBound
-from cellwright.assembly.cast import Operator, cast
+from cellwright.assembly.reporting import adaptation, precedence, schedules, time_use
+from cellwright.assembly.reporting.cast import Operator, cast
 from cellwright.assembly.script import Script
 from cellwright.assembly.trace import Step
 from cellwright.core.outcome import CYCLES, Horizon, counted

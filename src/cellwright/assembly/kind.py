@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cellwright.assembly import description, following, planning, run_length, variations
+from cellwright.assembly import following, planning, run_length
 from cellwright.assembly.bound import LowerBound
-from cellwright.assembly.changes import changed
 from cellwright.assembly.model import AssemblyCell
 from cellwright.assembly.people import People
+from cellwright.assembly.reporting import description
 from cellwright.assembly.script import Script, Source, drawn
-from cellwright.assembly.what_if import what_ifs
+from cellwright.assembly.varying import variations
+from cellwright.assembly.varying.changes import changed
+from cellwright.assembly.varying.what_if import what_ifs
 from cellwright.assembly.work import Work
 from cellwright.core.fitting import FitRequest, Fitted
 from cellwright.core.kind import Fact, Kind, Metric, RunCounts

@@ -7,8 +7,8 @@ import numpy as np
 
 from cellwright.assembly import planning
 from cellwright.assembly.kind import AssemblyBench
+from cellwright.assembly.logs.replay import Logged
 from cellwright.assembly.model import AssemblyCell
-from cellwright.assembly.replay import Logged
 from cellwright.assembly.run_length import ONE_PRODUCT
 from cellwright.assembly.script import Script
 from cellwright.core.errors import InputError

@@ -9,7 +9,7 @@ from cellwright.assembly.fitting.findings import Findings
 from cellwright.assembly.fitting.notes import notes
 from cellwright.assembly.fitting.station import Station
 from cellwright.assembly.fitting.writing import cell_text
-from cellwright.assembly.timing_log import read_log
+from cellwright.assembly.logs.timing_log import read_log
 from cellwright.core.errors import InputError
 from cellwright.core.fitting import FitRequest, Fitted
 

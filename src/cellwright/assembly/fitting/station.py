@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import model_validator
 
 from cellwright.assembly import limits
+from cellwright.assembly.logs.timing_log import Timing, TimingLog
 from cellwright.assembly.model import NOBODY, AssemblyCell, Task
 from cellwright.assembly.naming import Index, workers_in
-from cellwright.assembly.timing_log import Timing, TimingLog
 from cellwright.core.distributions import Distribution
 from cellwright.core.documents import parse_cell
 from cellwright.core.errors import MOST_PROBLEMS_SHOWN, InputError, Problem, fixed_word, refuse

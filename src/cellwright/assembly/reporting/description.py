@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from cellwright.assembly import precedence
 from cellwright.assembly.bound import LowerBound
 from cellwright.assembly.model import ASSUMED_TASK_SPREAD, Profile
 from cellwright.assembly.people import People
+from cellwright.assembly.reporting import precedence
 from cellwright.assembly.work import NONE, Work
 from cellwright.core.kind import Fact
 from cellwright.core.outcome import counted

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from cellwright.assembly.study_header import StudyHeader, label_of, roles
-from cellwright.assembly.study_sheet import Row, StudySheet
-from cellwright.assembly.timing_units import seconds_in, spelt_out
-from cellwright.assembly.timings import Timing, TimingLog, skipped_columns
-from cellwright.assembly.watch import Readings, Watch, durations, watch_of
+from cellwright.assembly.logs.study_header import StudyHeader, label_of, roles
+from cellwright.assembly.logs.study_sheet import Row, StudySheet
+from cellwright.assembly.logs.timing_units import seconds_in, spelt_out
+from cellwright.assembly.logs.timings import Timing, TimingLog, skipped_columns
+from cellwright.assembly.logs.watch import Readings, Watch, durations, watch_of
 from cellwright.core.cell import plain_name
 from cellwright.core.errors import InputError, Problem, refuse, shown
 from cellwright.core.fields import read_number_or_percentage

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from cellwright.assembly.draft import Draft
+from cellwright.assembly.varying.draft import Draft
 from cellwright.core.changes import Entry, put, scaled
 from cellwright.core.distributions import read_time
 

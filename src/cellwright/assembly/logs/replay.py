@@ -6,9 +6,9 @@ from os import PathLike
 
 import numpy as np
 
+from cellwright.assembly.logs.timing_log import Timing, read_log
 from cellwright.assembly.people import People
 from cellwright.assembly.script import Script, drawn, first_attempts
-from cellwright.assembly.timing_log import Timing, read_log
 from cellwright.assembly.work import Work
 from cellwright.core.errors import MOST_PROBLEMS_SHOWN, InputError, Problem, refuse, shown, suggest
 from cellwright.core.kind import Fact

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from cellwright.assembly.timing_units import spelt_out
+from cellwright.assembly.logs.timing_units import spelt_out
 from cellwright.core.cell import plain_name
 from cellwright.core.errors import Problem, refuse, suggest
 from cellwright.core.table_grid import Grid

@@ -4,8 +4,15 @@ import re
 from enum import Enum
 from functools import cache, partial
 
-from cellwright.assembly.study_header import StudyHeader, label_of
-from cellwright.assembly.timing_units import Numbers, check_unit, seconds_in, spelt_out, unit_in, units_in
+from cellwright.assembly.logs.study_header import StudyHeader, label_of
+from cellwright.assembly.logs.timing_units import (
+    Numbers,
+    check_unit,
+    seconds_in,
+    spelt_out,
+    unit_in,
+    units_in,
+)
 from cellwright.core.errors import Problem, fixed_word, refuse
 from cellwright.core.table_grid import Grid
 from cellwright.core.table_header import Layout

@@ -6,13 +6,13 @@ from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
-from cellwright.assembly import roster
-from cellwright.assembly.changes import LANGUAGE
-from cellwright.assembly.draft import Draft
 from cellwright.assembly.model import AssemblyCell, Worker
 from cellwright.assembly.people import People
-from cellwright.assembly.retiming import scale_robots, scale_times, set_time
-from cellwright.assembly.variations import Recipe
+from cellwright.assembly.varying import roster
+from cellwright.assembly.varying.changes import LANGUAGE
+from cellwright.assembly.varying.draft import Draft
+from cellwright.assembly.varying.retiming import scale_robots, scale_times, set_time
+from cellwright.assembly.varying.variations import Recipe
 from cellwright.assembly.work import NONE, Work
 from cellwright.core.errors import fixed_word
 from cellwright.core.quantities import format_duration

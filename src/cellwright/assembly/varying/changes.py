@@ -5,8 +5,6 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from cellwright.assembly import roster
-from cellwright.assembly.draft import BLOCKS, Chosen, Draft, in_effect
 from cellwright.assembly.model import (
     NOBODY,
     AssemblyCell,
@@ -15,7 +13,9 @@ from cellwright.assembly.model import (
     Worker,
 )
 from cellwright.assembly.references import HUMAN_KEYS, ROBOT_KEYS
-from cellwright.assembly.retiming import scale_times, set_time, ways_with
+from cellwright.assembly.varying import roster
+from cellwright.assembly.varying.draft import BLOCKS, Chosen, Draft, in_effect
+from cellwright.assembly.varying.retiming import scale_times, set_time, ways_with
 from cellwright.core.cell import FileModel, read_name
 from cellwright.core.changes import (
     Change,

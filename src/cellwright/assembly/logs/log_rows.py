@@ -8,9 +8,9 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from cellwright.assembly.moments import Form, Moments, nearest
-from cellwright.assembly.timing_units import Numbers, check_unit, unit_in
-from cellwright.assembly.timings import Timing, TimingLog, skipped_columns
+from cellwright.assembly.logs.moments import Form, Moments, nearest
+from cellwright.assembly.logs.timing_units import Numbers, check_unit, unit_in
+from cellwright.assembly.logs.timings import Timing, TimingLog, skipped_columns
 from cellwright.core.cell import FileModel, ShortHeaders, plain_name
 from cellwright.core.errors import Problem, fixed_word, refuse, suggest
 from cellwright.core.table_grid import Grid

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cellwright.assembly.cast import Operator
-from cellwright.assembly.description import BRIEF_ROWS, listed
+from cellwright.assembly.reporting.cast import Operator
+from cellwright.assembly.reporting.description import BRIEF_ROWS, listed
 from cellwright.assembly.trace import Step
 from cellwright.assembly.work import Way, Work
 from cellwright.core.process import Bools, Floats, Ints

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
-from cellwright.assembly.log_rows import LogHeaders, read_rows
-from cellwright.assembly.study_header import find_study
-from cellwright.assembly.time_study import read_study
-from cellwright.assembly.timing_units import seconds_in
-from cellwright.assembly.timings import Timing, TimingLog
+from cellwright.assembly.logs.log_rows import LogHeaders, read_rows
+from cellwright.assembly.logs.study_header import find_study
+from cellwright.assembly.logs.time_study import read_study
+from cellwright.assembly.logs.timing_units import seconds_in
+from cellwright.assembly.logs.timings import Timing, TimingLog
 from cellwright.core.errors import fixed_word
 from cellwright.core.locating import located
 from cellwright.core.table_file import in_file, read_grid

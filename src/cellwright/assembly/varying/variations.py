@@ -3,11 +3,11 @@
 from functools import partial
 
 from cellwright.assembly import limits
-from cellwright.assembly.changes import LANGUAGE
-from cellwright.assembly.draft import Draft, in_effect
 from cellwright.assembly.model import AssemblyCell
 from cellwright.assembly.people import People
-from cellwright.assembly.retiming import scale_robots
+from cellwright.assembly.varying.changes import LANGUAGE
+from cellwright.assembly.varying.draft import Draft, in_effect
+from cellwright.assembly.varying.retiming import scale_robots
 from cellwright.assembly.work import Work
 from cellwright.core.changes import Steps
 

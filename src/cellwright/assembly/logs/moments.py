@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from enum import Enum
 
-from cellwright.assembly.timing_units import MOMENT, Numbers
+from cellwright.assembly.logs.timing_units import MOMENT, Numbers
 from cellwright.core.errors import InputError
 
 DAY = 86_400.0

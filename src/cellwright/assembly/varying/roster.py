@@ -2,8 +2,8 @@
 
 from copy import deepcopy
 
-from cellwright.assembly.draft import Draft
-from cellwright.assembly.retiming import set_time, ways_with
+from cellwright.assembly.varying.draft import Draft
+from cellwright.assembly.varying.retiming import set_time, ways_with
 from cellwright.core.changes import Entry, listed, put
 from cellwright.core.errors import fixed_word
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from cellwright.assembly import time_use
-from cellwright.assembly.cast import Operator
-from cellwright.assembly.precedence import UNATTENDED
+from cellwright.assembly.reporting import time_use
+from cellwright.assembly.reporting.cast import Operator
+from cellwright.assembly.reporting.precedence import UNATTENDED
 from cellwright.assembly.trace import Step
 from cellwright.assembly.work import Work
 from cellwright.core.sections import Gantt, Job, Schedule, State, Tone
