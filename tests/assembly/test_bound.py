@@ -53,6 +53,20 @@ def test_a_zone_with_what_must_come_before_and_after():
     assert LowerBound(station(tasks, products_at_once=2)).mean == 22
 
 
+@pytest.mark.parametrize(
+    ("fetching", "expected"),
+    [
+        (10, "the zone press, with the tasks before and after"),
+        (100, "the chains of tasks before and after the zone press"),
+    ],
+)
+def test_a_zone_is_not_blamed_for_the_chains_around_it(fetching, expected):
+    pressed = [task(name, {"nobody": 10}, zone="press", after=["fetch"]) for name in ("left", "right")]
+    tasks = [task("fetch", {"ann": fetching}), *pressed, task("pack", {"arm": 3}, after=["left", "right"])]
+    bound = LowerBound(station(tasks))
+    assert (bound.mean, bound.bottleneck) == (fetching + 23, expected)
+
+
 @pytest.mark.parametrize(("in_hand", "changes"), [(None, 1), ("a", 1), ("c", 2)])
 def test_tool_changes_that_cannot_be_avoided(in_hand, changes):
     arm = {"name": "arm", "type": "robot", "tool_change": 7, "tool": in_hand}

@@ -38,7 +38,7 @@ def prepare(subject: Check, progress: Progress) -> None:
     subject.bench.simulator.compile()
 
 
-def baselines(subject: Check, slow: bool = False) -> dict[str, Controller]:
+def baselines(subject: Check, slow: bool = False) -> dict[str, BuiltIn]:
     """Either the quick ones, or the slow ones that are worth a try."""
     bench, horizon = subject.bench, subject.bench.horizon()
     counts = {name: bench.run_counts(BuiltIn(name), horizon) for name in bench.baselines}

@@ -16,6 +16,7 @@ from cellwright.api.results import Result, values
 from cellwright.api.training import Training, budget_of, checkpoint_trial, checkpoints
 from cellwright.core.files import write_text
 from cellwright.core.kind import Fact
+from cellwright.core.process import Controller
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Section
 from cellwright.core.statistics import Estimate
@@ -59,7 +60,7 @@ class Optimization(Result):
         return self.evaluation.less(self.candidates[name])
 
     def estimate_of(self, name: str) -> Estimate:
-        """A candidate's metric. For one with fewer runs, its paired difference tells more than its own mean."""
+        """A candidate's metric. With fewer runs, its paired difference tells more than its own mean."""
         own, other = self.evaluation, self.candidates[name]
         return other.estimate if len(other.values) == len(own.values) else own.estimate.plus(other.less(own))
 
@@ -143,7 +144,8 @@ def optimize(
     keep(policy)
 
     trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress, "Measuring on fresh runs")
-    entrants = {each.name: each.controller for each in (policy, *learned)} | rules | slow
+    entrants: dict[str, Controller] = {each.name: each.controller for each in (policy, *learned)}
+    entrants |= rules | slow
     if own:
         entrants[OWN] = own.controller
     candidates = _side_by_side(subject, trial, [Named(*entrant) for entrant in entrants.items()], runs)

@@ -42,7 +42,7 @@ class Result(ABC):
 
 
 def figures(facts: Iterable[Fact]) -> list[Figure]:
-    return [Figure(fact.label, fact.text) for fact in facts if fact.text]
+    return [Figure(fact.label, fact.text, fact.note) for fact in facts if fact.text]
 
 
 def values(facts: Iterable[Fact]) -> dict[str, Any]:

@@ -71,7 +71,7 @@ def _candidates(result: "Optimization") -> Table:
     own = result.evaluation
     metric, size = own.trial.metric, own.estimate.mean
     return Table(
-        ("Controller", metric.unit, "Against the delivered", "How it decides"),
+        ("Controller", metric.heading, "Against the delivered", "How it decides"),
         tuple(
             (
                 _label(name),
@@ -102,8 +102,9 @@ def _comparison(result: "Optimization") -> Section:
         if name not in result.candidates:
             text += f" The rule {name} was left out: it is slow, and evaluate can try it."
         elif (runs := len(result.candidates[name].values)) < len(own.values):
-            text += f" The rule {name} is slow, so it met only the first {runs}, and is placed by its gap on those."
-    chart = Bars(own.trial.metric.unit, bars, (bound.label, bound.value))
+            text += f" The rule {name} is slow, so it met only the first {runs}, "
+            text += "and is placed by its gap on those."
+    chart = Bars(own.trial.metric.heading, bars, (bound.label, bound.value))
     return Section("Baselines and bound", (Text(text), chart, _candidates(result)))
 
 
@@ -111,7 +112,7 @@ def _variations(result: "Optimization") -> Section:
     own = result.evaluation
     metric, size = own.trial.metric, own.estimate.mean
     columns = 4 if own.policy == result.best_rule else 5
-    header = ("If", metric.unit, "Change", metric.bound_label, _label(result.best_rule))
+    header = ("If", metric.heading, "Change", metric.bound_label, _label(result.best_rule))
     rows = tuple(
         (
             name,
@@ -132,7 +133,7 @@ def _learning(result: "Optimization", training: Training) -> Section:
     judge = checkpoint_trial(own.subject, own.trial.seed)
     level = float(judge.run(rule, judge.first_runs(rule)).values.mean())
     scores = Series("Learned policy", *zip(*((p.seconds, p.score.mean) for p in curve), strict=True))
-    chart = Curves("Seconds of training", metric.unit, (scores,), ((_label(result.best_rule), level),))
+    chart = Curves("Seconds of training", metric.heading, (scores,), ((_label(result.best_rule), level),))
     text = f"The policy practised {training.effort}. Each point is a short test of it at that time."
     return Section("Learning curve", (Text(text), chart))
 

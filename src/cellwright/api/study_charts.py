@@ -66,7 +66,7 @@ def grid_curves(study: "Study") -> list[Curves]:
     if study.plan.target:
         levels.append(("Target", study.plan.target))
     title = f"{along} ({unit})" if unit else along
-    y_title = f"{study.metric.label} ({study.metric.unit})"
+    y_title = study.metric.heading
     return [
         Curves(title, y_title, tuple(series[start : start + MOST_CURVES]), tuple(levels))
         for start in range(0, len(series), MOST_CURVES)

@@ -133,7 +133,7 @@ def _comparison(
     has_tail = any(each.estimate.p95 is not None and each.estimate.margin for _, each in rows)
     header = (
         *names,
-        f"{study.metric.label} ({study.metric.unit})",
+        study.metric.heading,
         "Difference",
         "In %",
         "Verdict",
@@ -183,7 +183,7 @@ def _details(study: "Study") -> Iterator[Section]:
         return
     rows = [
         {"If": finding.name, "Bound set by": finding.evaluation.subject.bench.bottleneck}
-        | {fact.label: fact.text for fact in finding.health if fact.text}
+        | {fact.label: fact.note or fact.text for fact in finding.health if fact.text}
         for finding in study.findings
     ]
     for row in rows[1:]:

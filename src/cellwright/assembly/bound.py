@@ -9,6 +9,7 @@ from cellwright.assembly.people import People
 from cellwright.assembly.script import Script, drawn
 from cellwright.assembly.work import NONE, Work
 from cellwright.core.process import Floats, Ints
+from cellwright.core.wording import listed
 
 PACES = (1.0, 0.8, 1.25, 0.62, 1.6, 0.45, 2.2)  # of the people, at which prices are worked out
 
@@ -17,7 +18,7 @@ _SAMPLE_TIMES = 2_000_000  # drawn for the mean
 _LONG_RUN = 32  # products
 _BATCH_TIMES = 250_000  # handled at once, so that they stay in the processor's cache
 _CLOSE = 1e-9
-_MOST_NAMES = 6
+_MUCH_IDLE, _MOSTLY_IDLE = 0.25, 0.5  # shares of a limit at which its name tells of the chains around it
 
 
 class Balance(NamedTuple):
@@ -124,19 +125,25 @@ class LowerBound:
     @cached_property
     def bottleneck(self) -> str:
         """A phrase that fits after "set by"."""
-        work, limits = self._work, self._limits(self._people.mean_times[:, None])[:, 0]
+        work, times = self._work, self._people.mean_times[:, None]
+        limits, quickest = self._limits(times)[:, 0], self._least(times)
         # Of equal limits, name the one with the fewest resources, and the chain before any.
         tied = np.flatnonzero(limits >= limits.max() * (1 - _CLOSE))
         if tied[0] == 0:
             first, last = (work.tasks[self.critical_path[end]].name for end in (0, -1))
             chain = f"the task {first}" if first == last else f"the chain of tasks from {first} to {last}"
             return f"{chain}, with {work.products_at_once} products at once" if self._overlaps else chain
-        priced = min((np.flatnonzero(self._prices[row - 1] > _CLOSE) for row in tied), key=len)
+        prices = min(self._prices[tied - 1], key=lambda prices: np.count_nonzero(prices > _CLOSE))
+        priced = np.flatnonzero(prices > _CLOSE)
         workers = [self._names[number] for number in priced if number < len(work.workers)]
         zones = [self._names[number] for number in priced if number >= len(work.workers)]
-        parts = [f"the work of {_listed(workers)}"] if workers else []
-        parts += [f"the zone{'s' * (len(zones) > 1)} {_listed(zones)}"] if zones else []
-        return " and ".join(parts) + " together" * (len(priced) > 1)
+        parts = [f"the work of {listed(workers)}"] if workers else []
+        parts += [f"the zone{'s' * (len(zones) > 1)} {listed(zones)}"] if zones else []
+        load = " and ".join(parts) + " together" * (len(priced) > 1)
+        idle = prices @ self._idle(quickest, self._heads(quickest))[:, 0] / limits.max()
+        if idle > _MOSTLY_IDLE:
+            return f"the chains of tasks before and after {load}"
+        return f"{load}, with the tasks before and after" if idle > _MUCH_IDLE else load
 
     def _load(self, shares: Floats) -> Floats:
         load: Floats = (shares * self._people.mean_times) @ self._holds + self._changes
@@ -183,17 +190,21 @@ class LowerBound:
         """[1 + price vectors, cases] the longest chain and each priced load, from times [ways, cases]."""
         quickest = self._least(times)
         heads = self._heads(quickest)
-        unavoidable = np.repeat(self._changes[:, None], times.shape[1], axis=1)
-        if not self._overlaps:
-            # A resource is idle until one of its tasks can start, and while what follows its last is done.
-            tails = _chains(quickest, self._work.order[::-1], self._work.following)
-            for resource in np.flatnonzero(self._prices.any(axis=0) & self._may_hold.any(axis=0)):
-                tasks = self._may_hold[:, resource]
-                unavoidable[resource] += heads[tasks].min(axis=0) + tails[tasks].min(axis=0)
+        unavoidable = self._changes[:, None] + self._idle(quickest, heads)
         loads = [
             self._cheapest(times, self._holds @ prices) + prices @ unavoidable for prices in self._prices
         ]
         return np.array([(heads + quickest).max(axis=0) / self._work.products_at_once, *loads])
+
+    def _idle(self, quickest: Floats, heads: Floats) -> Floats:
+        """[resources, cases] seconds until one of its tasks can start, and for what follows its last."""
+        idle = np.zeros((len(self._names), quickest.shape[1]))
+        if not self._overlaps:
+            tails = _chains(quickest, self._work.order[::-1], self._work.following)
+            for resource in np.flatnonzero(self._prices.any(axis=0) & self._may_hold.any(axis=0)):
+                tasks = self._may_hold[:, resource]
+                idle[resource] = heads[tasks].min(axis=0) + tails[tasks].min(axis=0)
+        return idle
 
     def _cheapest(self, times: Floats, rates: Floats) -> Floats:
         """[cases] the least cost of all tasks, where each way costs its rate for a second."""
@@ -234,9 +245,3 @@ def _chains(times: Floats, order: list[int], links: list[list[int]]) -> Floats:
         for other in links[task]:
             np.maximum(lengths[task], lengths[other] + times[other], out=lengths[task])
     return lengths
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) > _MOST_NAMES:
-        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

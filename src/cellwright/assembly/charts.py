@@ -9,9 +9,10 @@ from cellwright.assembly.reporting import adaptation, precedence, schedules, tim
 from cellwright.assembly.reporting.cast import Operator, cast
 from cellwright.assembly.script import Script
 from cellwright.assembly.trace import Step
-from cellwright.core.outcome import CYCLES, Horizon, counted
+from cellwright.core.outcome import CYCLES, Horizon
 from cellwright.core.process import Controller, Floats
 from cellwright.core.sections import Block, Histogram, Section, Text
+from cellwright.core.wording import counted
 
 if TYPE_CHECKING:
     from cellwright.assembly.simulator import AssemblySimulator

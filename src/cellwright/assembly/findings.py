@@ -26,8 +26,8 @@ def findings(
         return _regret(simulator, controller, seed) if horizon == ONE_PRODUCT else []
     gap = max(float(simulator.simulate(controller, range(1), seed, horizon).values[0]) / bound - 1, 0.0)
     is_optimal = gap < 1e-9
-    text = "none: it is proven optimal" if is_optimal else f"at most {gap:.2%}"
-    facts = [Fact("gap", 0.0 if is_optimal else gap, "Gap to the optimum", text)]
+    text, note = ("none", "it is proven optimal") if is_optimal else (f"{gap:.2%}", "at most")
+    facts = [Fact("gap", 0.0 if is_optimal else gap, "Gap to the optimum", text, note)]
     if (work := simulator.work).products_at_once == 1:
         steps = simulator.steps(controller, simulator.source(range(1), seed, 1))[0]
         ways = [work.ways[step.way] for step in steps]
@@ -60,6 +60,7 @@ def _regret(simulator: "AssemblySimulator", controller: Controller, seed: int) -
     regret = ratio(simulator.simulate(controller, runs, seed, ONE_PRODUCT).values - best, best)
     assert regret is not None
     proven = sum(plan.bound == plan.seconds for plan in plans)
-    text = f"{'at most ' * (proven < len(runs))}{regret.mean:.1%} ± {regret.margin:.1%}, on {len(runs)} runs"
+    text = f"{regret.mean:.1%} ± {regret.margin:.1%}"
+    note = f"{'at most, ' * (proven < len(runs))}on {len(runs)} runs"
     value = {"regret": regret.to_dict(), "runs": len(runs), "proven": proven}
-    return [Fact("hindsight", value, "Above the optimum in hindsight", text)]
+    return [Fact("hindsight", value, "Above the optimum in hindsight", text, note)]

@@ -27,6 +27,11 @@ def by_number(work: Work, controller: BuiltIn) -> list[Entry]:
     for number, task in enumerate(work.tasks):
         if later := [work.tasks[other].name for other in work.before[number] if place[other] > place[number]]:
             raise InputError(f"its plan has {task.name} before tasks that it must follow", value=later)
+    for group in work.group_workers:
+        ways = [work.ways[way] for way, _ in entries if work.group[work.ways[way].task] == group]
+        if not set.intersection(*(set(way.workers) for way in ways)):
+            names = sorted(work.tasks[way.task].name for way in ways)
+            raise InputError("its plan splits tasks that need the same worker", value=names)
     return entries
 
 
@@ -50,4 +55,5 @@ def unrolled(entries: list[Entry], products: int) -> Ints:
     """[entries, 2] the way and the product of each step of a repeating plan."""
     ways, lags = np.array(entries).T
     made = (np.arange(products)[:, None] - lags).ravel()
-    return np.column_stack([np.tile(ways, products), made])[made >= 0].astype(np.int32)
+    steps: Ints = np.column_stack([np.tile(ways, products), made])[made >= 0].astype(np.int32)
+    return steps

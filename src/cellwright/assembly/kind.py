@@ -23,6 +23,7 @@ from cellwright.core.outcome import CYCLES, Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller, Floats
 from cellwright.core.sections import Section
 from cellwright.core.statistics import estimate
+from cellwright.core.wording import listed
 
 if TYPE_CHECKING:
     from cellwright.assembly.simulator import AssemblySimulator
@@ -126,7 +127,9 @@ class AssemblyBench:
                 strict=True,
             )
         )
-        shown = [f"{name} {seconds / (cycle or 1):.0%}" for name, seconds in idle.items()]
+        shares = {name: seconds / (cycle or 1) for name, seconds in idle.items()}
+        least, most = f"{min(shares.values()):.0%}", f"{max(shares.values()):.0%}"
+        each = listed(f"{name} {share:.0%}" for name, share in shares.items())
         share = float(tallies["fallbacks"].sum() / max(tallies["decisions"].sum(), 1))
         return [
             Fact(
@@ -135,7 +138,7 @@ class AssemblyBench:
                 "Chance of missing takt",
                 f"{late.mean:.1%}" if late else "",
             ),
-            Fact("idle_s", idle, "Idle", description.listed(shown)),
+            Fact("idle_s", idle, "Idle", least if least == most else f"{least} to {most}", each),
             Fact("fallback_share", share, "Decisions off the plan", f"{share:.1%}" if share else ""),
             description.assumed(self.people),
         ]

@@ -47,8 +47,8 @@ def _action(own: OwnFunction, work: Work, runs: Runs, run: int) -> int:
         way = work.ways[number]
         return Job(work.tasks[way.task].name, way.by, way.speed, int(product), float(seconds))
 
-    ways = np.flatnonzero(allowed[1:])
-    jobs = {job(way, products[work.ways[way].task], times[way]): int(way) + 1 for way in ways}
+    ways = np.flatnonzero(allowed[1:]).tolist()
+    jobs = {job(way, products[work.ways[way].task], times[way]): way + 1 for way in ways}
     running = (
         job(each["way"], each["product"], each["due"] - now)
         for each in known.floor.running[run, : clock["running"]]

@@ -1,4 +1,4 @@
-"""All that chance decides in a run, drawn beforehand. Every controller meets the same, and none can read it."""
+"""All that chance decides in a run, drawn beforehand. Every controller meets it, and none can read it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields

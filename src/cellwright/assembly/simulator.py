@@ -70,7 +70,7 @@ class AssemblySimulator:
         counted = range(script.first.shape[1] - self.work.products_at_once + 1)
         dice = np.arange(len(script)) if dice is None else dice
         played = self._play(Runs(self.station, script, counted, logged=True), controller, dice)
-        return [steps_of(played.log(run)) for run in played.everyone]
+        return [steps_of(played.log(run)) for run in range(len(script))]
 
     def write_trace(
         self, controller: Controller, runs: range, seed: int, horizon: Horizon, file: TextIO

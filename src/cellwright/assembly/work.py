@@ -43,7 +43,8 @@ class Work:
 
         self.zone_names, zone = _numbered([name for task in cell.tasks for name in task.zone or ()])
         self.zones = [sorted({zone[name] for name in task.zone or ()}) for task in cell.tasks]
-        self.tool_names, tool = _numbered([each.tool for each in (*cell.tasks, *cell.workers) if each.tool])
+        tools = [task.tool for task in cell.tasks] + [worker.tool for worker in cell.workers]
+        self.tool_names, tool = _numbered([name for name in tools if name])
         self.tool = [tool[task.tool] if task.tool else NONE for task in cell.tasks]
         self.first_tool = [tool[worker.tool] if worker.tool else NONE for worker in cell.workers]  # by worker
 

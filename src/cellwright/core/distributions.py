@@ -72,7 +72,7 @@ class Distribution:
         if not self.is_random:
             return np.full_like(chance, self.mean)
         if self.shape == "samples":
-            return np.sort(self.parameters)[(chance * len(self.parameters)).astype(int)]
+            return np.take(np.sort(self.parameters), (chance * len(self.parameters)).astype(np.intp))
         first, last = self.parameters[0], self.parameters[-1]
         times: Floats
         if self.shape == "uniform":

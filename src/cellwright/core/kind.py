@@ -24,6 +24,10 @@ class Metric:
     bound_label: str
 
     @property
+    def heading(self) -> str:
+        return f"{self.label} ({self.unit})"
+
+    @property
     def sign(self) -> float:
         return 1.0 if self.higher_is_better else -1.0
 
@@ -36,6 +40,7 @@ class Fact:
     value: Any
     label: str
     text: str
+    note: str = ""  # in small print
 
 
 class RunCounts(NamedTuple):

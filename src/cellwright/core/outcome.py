@@ -8,6 +8,7 @@ import numpy as np
 
 from cellwright.core.process import Floats
 from cellwright.core.quantities import format_duration
+from cellwright.core.wording import counted
 
 CYCLES = "cycles"  # a tally, where a value is the mean of several that each matter: [runs, cycles]
 
@@ -32,11 +33,8 @@ class Horizon:
             return counted(int(amount), "product") if self.in_products else format_duration(amount)
 
         start = f" after a warm-up of {length(self.warmup)}" if self.warmup else " from empty"
-        return f"{counted(runs, 'run')} of {length(self.duration)}{start * (not self.in_products or self.end > 1)}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+        is_lone_product = self.in_products and self.end <= 1
+        return f"{counted(runs, 'run')} of {length(self.duration)}{'' if is_lone_product else start}"
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """The most good parts an hour that any policy can deliver in the long run, and what sets that limit."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from cellwright.core.linear import Solution, total
+from cellwright.core.wording import listed
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.ways import Purpose
 from cellwright.gantry.workload import workload_of
@@ -17,7 +18,6 @@ MOST_ACTIONS = 2400  # picks and drops, told apart by gantry, stop, type and ste
 
 _ROUNDING = 1e-9  # added, so that a bound which is met exactly is not below the optimum
 _FULL = 0.9999
-_MOST_NAMES = 6
 
 
 class Bound(NamedTuple):
@@ -87,9 +87,9 @@ def _in_words(workload: Workload, shares: dict[Load, float], best: Solution) -> 
     phrases = [f"the {_name(workload, load)}" for load in full if load.sort in ("supply", "rail")]
     if gantries := [_name(workload, load) for load in full if load.sort == "gantry"]:
         noun = "" if gantries[0].startswith(ALL_GANTRIES) else "gantries " if gantries[1:] else "gantry "
-        phrases.append(noun + _listed(gantries))
+        phrases.append(noun + listed(gantries))
     phrases += _full_stations(workload.layout, {load.first for load in full if load.sort == "station"}, best)
-    return _listed(phrases or [_name(workload, load) for load in full])
+    return listed(phrases or [_name(workload, load) for load in full])
 
 
 def _full_stations(layout: Layout, full: set[int], best: Solution) -> list[str]:
@@ -107,17 +107,10 @@ def _full_stations(layout: Layout, full: set[int], best: Solution) -> list[str]:
             by_job[f"step {visit.step}" if visit.step else job].add(visit.station)
     jobs_of: dict[str, list[str]] = defaultdict(list)
     for job, stations in by_job.items():
-        jobs_of[_listed(layout.stations[station].name for station in sorted(stations))].append(job)
+        jobs_of[listed(layout.stations[station].name for station in sorted(stations))].append(job)
     return [
-        f"steps {_listed(job.removeprefix('step ') for job in jobs)} ({names})"
+        f"steps {listed(job.removeprefix('step ') for job in jobs)} ({names})"
         if jobs[1:]
         else f"{jobs[0]} ({names})"
         for names, jobs in jobs_of.items()
     ]
-
-
-def _listed(things: Iterable[str]) -> str:
-    names = list(things)
-    if len(names) > _MOST_NAMES:
-        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))

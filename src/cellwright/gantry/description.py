@@ -39,13 +39,6 @@ def overview(layout: Layout, bound: Bound) -> Section:
     return Section("The line", (_routes(layout), stations, *_extras(layout), gantries, loads_meaning))
 
 
-def _table(rows: Iterable[dict[str, str]]) -> Table:
-    """Without the columns that say nothing about this line."""
-    rows = list(rows)
-    header = tuple(column for column in rows[0] if any(row.get(column) for row in rows))
-    return Table(header, tuple(tuple(row.get(column, "") for column in header) for row in rows))
-
-
 def _routes(layout: Layout) -> Block:
     def route(part: Part) -> str:
         first, last = " or ".join(part.input or ["input"]), " or ".join(part.output or ["output"])
@@ -53,7 +46,7 @@ def _routes(layout: Layout) -> Block:
 
     if not layout.cell.parts:
         return Text(f"Route: {route(layout.parts[0])}")
-    return _table(
+    return Table.of(
         {
             "Part type": part.name,
             "Share": _percent(share),
@@ -87,11 +80,11 @@ def _stations(layout: Layout, served: list[list[int]], loads: dict[str, str]) ->
             }
             row["Does"] = "conveyor exit" if station.is_on else "switched off"
         rows.append(row)
-    return _table(rows)
+    return Table.of(rows)
 
 
 def _gantries(layout: Layout, served: list[list[int]], loads: dict[str, str]) -> Table:
-    return _table(
+    return Table.of(
         {
             "Gantry": gantry.name,
             "Rail": gantry.rail or "",
@@ -147,7 +140,7 @@ def _extras(layout: Layout) -> list[Table]:
         }
         if any(row.values()):
             rows.append({"Station": station.name} | row)
-    return [_table(rows)] if rows else []
+    return [Table.of(rows)] if rows else []
 
 
 def assumptions(cell: GantryCell) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cellwright.assembly.fitting.sample import Sample, is_first
 from cellwright.assembly.fitting.station import Station
+from cellwright.assembly.logs import inference
 from cellwright.assembly.work import Work
 from cellwright.core.process import Bools, Ints
 
@@ -26,7 +27,7 @@ class Habit:
 def habit_of(station: Station, sample: Sample, worker: int, rng: np.random.Generator) -> Habit | None:
     work = Work(station.cell)
     runs = sample.thinned(MOST_ENTRIES // len(work.tasks), rng).by_run()
-    choices = [choice for run in runs for choice in _choices(station, work, run, worker)]
+    choices = [choice for run in runs for choice in _choices_in(station, work, run, worker)]
     if len(choices) < LEAST_CHOICES:
         return None
     chosen, offered = np.array([c[0] for c in choices]), np.array([c[1] for c in choices])
@@ -39,25 +40,11 @@ def habit_of(station: Station, sample: Sample, worker: int, rng: np.random.Gener
     return Habit(order, min(float(strays), 1.0), len(choices))
 
 
-def _choices(station: Station, work: Work, run: Sample, worker: int) -> Iterator[tuple[int, Bools]]:
-    """Tasks that a run lacks count as done. Without clock times, each ends before the next begins."""
+def _choices_in(station: Station, work: Work, run: Sample, worker: int) -> Iterator[tuple[int, Bools]]:
     run = run[is_first(run.task)]
-    tasks, crews = run.task.tolist(), [station.ways[way].crew for way in run.way]
-    clock = [station.log.timings[row].start for row in run.row]
-    starts = np.arange(len(run), dtype=float) if None in clock else np.array(clock, float)
-    ends = starts if None in clock else starts + run.seconds - 1e-6
-    for now in (number for number, crew in enumerate(crews) if worker in crew):
-        running = np.flatnonzero(ends[:now] > starts[now])
-        busy = {other for number in running for other in crews[number]} - {worker}
-        zones = {zone for number in running for zone in work.zones[tasks[number]]}
-        unfinished = {*tasks[now:], *(tasks[number] for number in running)}
-        offered = np.zeros(len(work.tasks), bool)
-        for task in tasks[now:]:
-            if unfinished.isdisjoint(work.before[task]) and zones.isdisjoint(work.zones[task]):
-                ways = (work.ways[way].workers for way in work.ways_of[task])
-                offered[task] = any(worker in crew and busy.isdisjoint(crew) for crew in ways)
-        if offered[tasks[now]] and offered.sum() > 1:
-            yield tasks[now], offered
+    starts = np.array([station.log.timings[row].start for row in run.row], float)  # NaN for None
+    clock = None if np.isnan(starts).any() else (starts, starts + run.seconds)
+    return inference.choices(work, worker, run.task.tolist(), [station.ways[w].crew for w in run.way], clock)
 
 
 def _ranks(chosen: Ints, offered: Bools) -> Ints:

@@ -10,8 +10,7 @@ from cellwright.assembly.fitting.findings import Findings
 from cellwright.assembly.fitting.mixed import HELP, SKILL
 from cellwright.assembly.fitting.sample import is_first, numbered
 from cellwright.assembly.fitting.station import Station
-
-MOST_NAMES = 6
+from cellwright.core.wording import listed
 
 
 def notes(found: Findings) -> Iterator[str]:
@@ -90,5 +89,4 @@ def _on_profiles(station: Station, crowd: Crowd) -> Iterator[str]:
 
 
 def _names(station: Station, tasks: Iterable[int]) -> str:
-    names = [station.cell.tasks[task].name for task in sorted(tasks)]
-    return ", ".join(names[:MOST_NAMES]) + f" and {len(names) - MOST_NAMES} more" * (len(names) > MOST_NAMES)
+    return listed(station.cell.tasks[task].name for task in sorted(tasks))

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import model_validator
 
 from cellwright.assembly import limits
+from cellwright.assembly.logs.inference import Crew, usual_crew
 from cellwright.assembly.logs.timing_log import Timing, TimingLog
 from cellwright.assembly.model import NOBODY, AssemblyCell, Task
 from cellwright.assembly.naming import Index, workers_in
@@ -74,21 +75,21 @@ class Station:
         for by in task.time:
             with suppress(InputError):  # the file's own mistakes are reported later, with their lines
                 listed[workers_in(by, self._worker_index)] = by
-        crew = workers_in(timing.by, self._worker_index) if timing.by else self._usual_crew(task, [*listed])
+        crew = workers_in(timing.by, self._worker_index) if timing.by else self._usual_crew(task, listed)
         humans = tuple(worker for worker in crew if self._workers[worker].is_human)
         by = listed.get(crew) or "+".join(self._workers[worker].name for worker in crew) or NOBODY
         is_synchronised = bool(task.speeds) and len(humans) == 1 < len(crew)
         return LoggedWay(number, crew, by, humans, task.time.get(by), is_synchronised)
 
-    def _usual_crew(self, task: Task, listed: list[tuple[int, ...]]) -> tuple[int, ...]:
-        """Without `by`: the first person who can do it alone, or the only way with a person, or at all."""
-        alone: list[tuple[int, ...]] = [(n,) for n, worker in enumerate(self._workers) if worker.is_human]
-        manual = [crew for crew in listed if any((worker,) in alone for worker in crew)]
-        crews = [crew for crew in alone if crew in listed] or manual or listed or alone[:1]
-        if crews and (crews[0] in alone or len(crews) == 1):
-            return crews[0]
-        fix = "Add a column by, with a way such as robot or operator+robot"
-        raise InputError("no person does this task alone, so who did it is not known", fix, value=task.name)
+    def _usual_crew(self, task: Task, listed: dict[Crew, str]) -> Crew:
+        """A task with one way was done that way, and one with no times yet by the first person."""
+        humans = [number for number, worker in enumerate(self._workers) if worker.is_human]
+        if len(listed) == 1:
+            return next(iter(listed))
+        if humans and not listed:
+            return (humans[0],)
+        means = {crew: task.time[by].mean for crew, by in listed.items()}
+        return usual_crew(task.name, means, humans, task.time or self._worker_index.names)
 
     def _timed_tasks(self) -> tuple[Task, ...]:
         seconds: dict[int, list[float]] = defaultdict(list)

@@ -6,17 +6,15 @@ from os import PathLike
 
 import numpy as np
 
+from cellwright.assembly.logs.inference import Crew, choices, usual_crew
 from cellwright.assembly.logs.timing_log import Timing, read_log
 from cellwright.assembly.people import People
 from cellwright.assembly.script import Script, drawn, first_attempts
-from cellwright.assembly.work import Work
 from cellwright.core.errors import MOST_PROBLEMS_SHOWN, InputError, Problem, refuse, shown, suggest
 from cellwright.core.kind import Fact
-from cellwright.core.process import Ints
 
 LEAST_STRAYS = 0.05  # so that one odd choice in a log does not rule a habit out
 
-Crew = tuple[int, ...]  # a way, by who is occupied
 Run = dict[int, dict[Crew, float]]  # seconds by task and way, with the tasks in the logged order
 
 
@@ -92,13 +90,7 @@ class Logged:
             if (crew := self._work.crew(by)) not in ways:
                 raise InputError(f"the task {shown(name)} has no such way", suggest("", written), value=by)
             return task, crew
-        manual = self._manual(ways)
-        alone = [crew for crew in manual if len(crew) == 1]
-        # It does not matter which of several people it was, if the cell gives them the same time.
-        if len({ways[crew] for crew in alone}) == 1 or len(manual) == 1:
-            return task, (alone or manual)[0]
-        fix = f"Name the way in a column headed by. {suggest('', written)}"
-        raise InputError("the log does not say who did this task", fix, value=name)
+        return task, usual_crew(name, ways, self._humans, written)
 
     def _added_up(self, timings: list[Timing]) -> Run:
         run: Run = {}
@@ -144,21 +136,9 @@ class Logged:
         habits, habit_of = np.unique(self._people.habits[:, person], axis=0, return_inverse=True)
         belief = np.log(np.bincount(habit_of, shares))
         strays = max(self._work.workers[person].strays or 0.0, LEAST_STRAYS)
-        for open_tasks in _choices(self._work, run, person) if len(habits) > 1 else ():
-            follows = habits[:, open_tasks].argmin(axis=1) == 0
-            belief += np.log((1 - strays) * follows + strays / len(open_tasks))
+        # Only the order counts, so that how long a task took tells a controller nothing beforehand.
+        crews = [sum(ways, ()) for ways in run.values()]
+        for chosen, offered in choices(self._work, person, list(run), crews) if len(habits) > 1 else ():
+            follows = habits[:, chosen] == habits[:, offered].min(axis=1)
+            belief += np.log((1 - strays) * follows + strays / offered.sum())
         return int((shares * (habit_of == belief.argmax())).argmax())
-
-
-def _choices(work: Work, run: Run, person: int) -> Iterator[Ints]:
-    """For each task that the person took: that task, then their later ones that were open too.
-
-    Only the order counts, so that how long a task took tells a controller nothing beforehand.
-    """
-    place = {task: number for number, task in enumerate(run)}
-    opens = [0] * len(work.tasks)  # the first place at which all that comes before it has been logged
-    for task in work.order:
-        opens[task] = max((place[t] + 1 if t in place else opens[t] for t in work.before[task]), default=0)
-    own = [task for task, ways in run.items() if any(person in crew for crew in ways)]
-    for number, task in enumerate(own):
-        yield np.array([task, *(later for later in own[number + 1 :] if opens[later] <= place[task])])

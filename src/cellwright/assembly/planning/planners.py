@@ -18,11 +18,12 @@ MOST_JOBS = 400  # with more, or with more pairs of jobs that share a tool chang
 MOST_PAIRS = 5000
 REPLAN_EFFORT = 0.085
 _CLOSE = 1e-9
+_NOT_PLANNED = ("name", "takt", "remember")  # keys that have no bearing on a plan
 
 
 @dataclass(frozen=True)
 class _Station:
-    """Equal for equal cells."""
+    """Equal for cells that have the same plan."""
 
     content: str
     people: People = field(compare=False)
@@ -30,7 +31,8 @@ class _Station:
 
 def fixed_plan(people: People) -> Plan:
     """The best plan for mean times. If products overlap, it is one round of a plan that repeats."""
-    return _fixed_plan(_Station(repr(people.work.cell), people))
+    cell = people.work.cell.model_copy(update=dict.fromkeys(_NOT_PLANNED))
+    return _fixed_plan(_Station(repr(cell), people))
 
 
 @lru_cache(maxsize=16)

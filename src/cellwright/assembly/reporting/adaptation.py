@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cellwright.assembly.reporting.cast import Operator
-from cellwright.assembly.reporting.description import BRIEF_ROWS, listed
+from cellwright.assembly.reporting.description import BRIEF_ROWS
 from cellwright.assembly.trace import Step
 from cellwright.assembly.work import Way, Work
 from cellwright.core.process import Bools, Floats, Ints
 from cellwright.core.sections import Block, Bullets, Table, Text
+from cellwright.core.wording import listed
 
 # A habit is a difference between two operators that is both large and well beyond chance.
 LEAST_DIFFERENCE = 0.25  # in the share of products

@@ -8,12 +8,11 @@ from cellwright.assembly.people import People
 from cellwright.assembly.reporting import precedence
 from cellwright.assembly.work import NONE, Work
 from cellwright.core.kind import Fact
-from cellwright.core.outcome import counted
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Block, Section, Table, Text
+from cellwright.core.wording import counted, listed
 
 BRIEF_ROWS = 12
-MOST_NAMES = 6  # in a sentence
 
 
 def facts(people: People, bound: LowerBound, tighter: tuple[float, str] | None = None) -> list[Fact]:
@@ -70,7 +69,8 @@ def assumed(people: People) -> Fact:
     for name, spreads in found.items():
         alike.setdefault(listed(f"{key} {value:g}" for key, value in spreads.items()), []).append(name)
     text = "; ".join(f"{values} for {listed(names)}" for values, names in alike.items())
-    return Fact("assumed", found, "Assumed", text)
+    count = sum(map(len, found.values()))
+    return Fact("assumed", found, "Assumed", counted(count, "spread") if count else "", text)
 
 
 def overview(people: People, bound: LowerBound) -> Section:
@@ -160,7 +160,7 @@ def assumptions(people: People) -> list[str]:
 
 def _about_people(people: People) -> Iterator[str]:
     work = people.work
-    if guessed := assumed(people).text:
+    if guessed := assumed(people).note:
         yield (
             f"Not measured, but assumed: {guessed}. Real people may vary more or less; "
             "`cellwright fit` estimates spreads from a timing log."
@@ -219,11 +219,3 @@ def _kept(people: People) -> Iterator[str]:
             f"memory, and is dropped after each {'shift' if is_carried else 'product'}. No policy or report "
             "holds it. Assigning work from a person's behaviour is regulated in the EU: get advice first."
         )
-
-
-def listed(names: Iterable[str]) -> str:
-    """`a, b and c`, or `a, b and 7 more`."""
-    parts = list(names)
-    if len(parts) > MOST_NAMES:
-        parts[MOST_NAMES - 1 :] = [f"{len(parts) - MOST_NAMES + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
