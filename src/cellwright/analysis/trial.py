@@ -77,7 +77,7 @@ class Trial:
     def best_of(self, controllers: Mapping[str, Controller]) -> str:
         """The one with the best mean; of equals, the first. Those that are still in doubt get more runs.
 
-        A slow one has too few runs for its mean to be trusted, so it needs a clear lead.
+        A slow one has too few runs for its mean to be trusted, so it needs a lead of a standard error.
         """
         slow = {name: each for name, each in controllers.items() if self.counts(each).is_slow}
         outcomes = {
@@ -96,8 +96,13 @@ class Trial:
         best = self._leader(outcomes)
         for name, controller in slow.items():
             outcomes[name] = self.run(controller, self.first_runs(controller))
-            lead = self.difference(outcomes[name], outcomes[best])
-            if self.metric.sign * lead.mean > max(lead.margin, TIE * abs(outcomes[best].values.mean())):
+            while True:
+                gap, runs = self.difference(outcomes[name], outcomes[best]), len(outcomes[name].values)
+                lead = self.metric.sign * gap.mean - TIE * abs(outcomes[best].values.mean())
+                if not 0 < lead <= gap.margin or 2 * runs > self.counts(controller).most:
+                    break
+                outcomes[name] = self._extended(controller, outcomes[name], 2 * runs)
+            if lead > gap.margin / 2:
                 best = name
         return best
 

@@ -185,11 +185,10 @@ def _side_by_side(
     """The first entrant settles the number of runs. A slow one has no more than its few."""
     evaluations: dict[str, Evaluation] = {}
     for named in entrants:
-        counts = trial.counts(named.controller)
-        outcome = trial.run(
-            named.controller, min(runs, max(counts.most, 1)) if runs and counts.is_slow else runs
-        )
-        evaluations[named.name] = Evaluation(subject, trial, named, outcome)
+        counts, own_runs = trial.counts(named.controller), runs
+        if runs and evaluations and counts.is_slow:
+            own_runs = min(runs, max(counts.first, 1))
+        evaluations[named.name] = Evaluation(subject, trial, named, trial.run(named.controller, own_runs))
         runs = len(evaluations[entrants[0].name].values)
     return evaluations
 

@@ -1,7 +1,8 @@
 """Stations for a learner to practise on.
 
-The reward is minus the time that is wasted (see kernel/outlook.py), at the mean times of the run's own people.
-It differs from minus the cycle time only by a constant and by luck of mean zero, and is far less noisy.
+The reward is minus the time that is wasted (see kernel/outlook.py), at the mean times of the run's own
+people. It differs from minus the cycle time only by a constant and by luck of mean zero, and is far less
+noisy.
 """
 
 import numpy as np
@@ -14,7 +15,7 @@ from cellwright.assembly.runs import ROWS, Runs
 from cellwright.assembly.script import Script, drawn
 from cellwright.core.process import Decisions, Declaration, Ints, Objective
 
-PASSES, CURIOSITY = 3, 2.0
+PASSES, CURIOSITY = 3, 3.0
 TIME_SCALE = 1.5  # typical tasks
 SHIFT_PRODUCTS = 3  # for each product at once, where the estimate of a person is carried on
 

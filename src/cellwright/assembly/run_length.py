@@ -39,7 +39,7 @@ def run_counts(work: Work, horizon: Horizon, is_slow: bool) -> RunCounts:
     tasks = len(work.tasks) * horizon.end
     if is_slow:
         runs = next((runs for most, runs in SLOW_RUNS if tasks <= most), 0)
-        return RunCounts(runs, runs, is_slow=True)
+        return RunCounts(runs, 4 * runs, is_slow=True)
     return RunCounts(
         int(np.clip(FIRST_TASKS // tasks, 32, 512)), int(np.clip(MOST_TASKS // tasks, 256, 16_384))
     )

@@ -9,7 +9,7 @@ from cellwright.assembly.kernel.rules import Rule
 from cellwright.assembly.script import Script
 from cellwright.core.process import Bools, Decisions, Features, Ints, Status
 
-ROWS = 8
+ROWS = 10
 UNLIMITED = 2**62
 EVENTS_PER_ATTEMPT = 4  # at most: a reach, a start, a wait and an end
 

@@ -70,16 +70,8 @@ def survey(station: Station, known: Known, options: Records) -> int:
         for number in range(task.first_way, task.end_way):
             score, beats_waiting = _judge(station, floor, outlook, number, left, pause)
             is_allowed = physics.is_allowed(station, floor, station.ways[number])
-            _insert(options, number + 1, is_allowed, beats_waiting, score)
-    for row in range(1, len(options)):
-        option = options[row]
-        if (
-            option.action != NONE
-            and option.is_allowed
-            and (option.beats_waiting or not options[0].is_allowed)
-        ):
-            return row
-    return 0
+            _insert(options, number + 1, is_allowed, beats_waiting or not options[0].is_allowed, score)
+    return int(options[1].action != NONE and options[1].is_allowed and options[1].beats_waiting)
 
 
 @jit
@@ -110,11 +102,8 @@ def _insert(options: Records, action: int, is_allowed: bool, beats_waiting: bool
     row = len(options)
     while row > 1:
         other = options[row - 1]
-        if other.action != NONE and (other.is_allowed, other.score, action) > (
-            is_allowed,
-            score,
-            other.action,
-        ):
+        rank = (other.is_allowed, other.beats_waiting, other.score, -other.action)
+        if other.action != NONE and rank > (is_allowed, beats_waiting, score, -action):
             break
         if row < len(options):
             options[row] = other

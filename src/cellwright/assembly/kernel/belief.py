@@ -1,7 +1,7 @@
 """The running estimate of each person, from observed times and choices alone.
 
-For a person of a given sort, a log time is that sort's own, plus a pace, a skill and noise, all normal. Bayes'
-rule is then exact: normal within each sort, with a weight for each sort.
+For a person of a given sort, a log time is that sort's own, plus a pace, a skill and noise, all normal.
+Bayes' rule is then exact: normal within each sort, with a weight for each sort.
 """
 
 import math
