@@ -71,16 +71,15 @@ def _is_for_people(station: Station, floor: Floor, task: Record) -> bool:
 def by_plan(station: Station, floor: Floor, plan: Records, run: Record) -> int:
     """An entry may start once it is the first that is left for all that it holds."""
     clock, free = floor.clock[0], station.outline[0].free
-    promised, last = (
-        0,
-        min(run.planned, run.followed + (2 * station.outline[0].at_once - 1) * len(station.tasks)),
-    )
-    for index in range(run.followed, last):
+    while run.followed < run.planned and _has_started(station, floor, plan[run.followed]):
+        run.followed += 1
+    promised, rounds = 0, 2 * station.outline[0].at_once - 1  # that hold the products in progress
+    for index in range(run.followed, min(run.planned, run.followed + rounds * len(station.tasks))):
         number, product = plan[index, 0], plan[index, 1]
         way = station.ways[number]
-        if product < floor.queue[way.task].product:
-            run.followed += index == run.followed
-        elif clock.reaching != NONE:
+        if _has_started(station, floor, plan[index]):
+            continue
+        if clock.reaching != NONE:
             if physics.is_allowed(station, floor, way):
                 return int(number) + 1
         elif (
@@ -93,3 +92,9 @@ def by_plan(station: Station, floor: Floor, plan: Records, run: Record) -> int:
         elif not way.crew & free:  # a free person's tasks come when they come: nothing is kept idle for them
             promised |= way.holds
     return WAIT
+
+
+@jit
+def _has_started(station: Station, floor: Floor, entry: Records) -> bool:
+    started: bool = entry[1] < floor.queue[station.ways[entry[0]].task].product
+    return started
