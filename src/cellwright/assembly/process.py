@@ -12,7 +12,7 @@ from cellwright.assembly.kernel.records import Progress, Station
 from cellwright.assembly.kernel.rules import Rule
 from cellwright.assembly.people import People
 from cellwright.assembly.runs import ROWS, Runs
-from cellwright.assembly.script import Script, drawn
+from cellwright.assembly.script import BLOCK, Script, drawn
 from cellwright.core.process import Decisions, Declaration, Ints, Objective
 
 PASSES, CURIOSITY = 3, 3.0
@@ -25,8 +25,8 @@ class AssemblyProcess:
         at_once, self._people, self._seed = people.work.products_at_once, people, seed
         counted = SHIFT_PRODUCTS * at_once if at_once > 1 or people.work.cell.remember else 1
         self._products, self._episodes = counted + at_once - 1, 0
-        self._stock = self._draw(instances)
-        self._runs = Runs(station, self._stock, range(counted))
+        self._stock = self._draw(max(instances, BLOCK))
+        self._runs = Runs(station, self._stock[:instances], range(counted))
         self._used = instances
         objective = Objective.RATE if at_once > 1 else Objective.TOTAL
         time_scale = TIME_SCALE * float(station.outline["unit"][0])
@@ -39,12 +39,12 @@ class AssemblyProcess:
         self._due = np.ones(instances, bool)
 
     def ready(self) -> Decisions:
-        which = np.flatnonzero(self._due)
+        which = self._due.nonzero()[0]
         self._due[:] = False
         return self._runs.decisions(which, self.declaration.features)
 
     def act(self, instances: Ints, choices: Ints) -> None:
-        over = instances[self._runs.records["progress"][instances] == Progress.DONE.value]
+        over = instances[self._runs.progress[instances] == Progress.DONE.value]
         self._runs.answer(instances, choices)
         self._due[instances] = True
         if len(over):

@@ -11,6 +11,7 @@ from cellwright.core.process import Bools, Decisions, Features, Ints, Status
 
 ROWS = 10
 UNLIMITED = 2**62
+STATUS = np.array([Status.RUNNING, Status.TERMINATED])  # by `Progress`
 EVENTS_PER_ATTEMPT = 4  # at most: a reach, a start, a wait and an end
 
 
@@ -38,7 +39,7 @@ class Runs:
         )
         self.records, self.clocks = self.hidden.run[:, 0], self.known.floor.clock[:, 0]
         self.records["counted_from"], self.records["counted_to"] = counted.start, counted.stop
-        self._progress, self._now, self._waste = (
+        self.progress, self._now, self._waste = (
             self.records["progress"],
             self.clocks["now"],
             self.records["waste"],
@@ -46,13 +47,14 @@ class Runs:
         self._decisions, self._unit = self.records["decisions"], float(station.outline["unit"][0])
         truth, considered = packing.outlooks(station, count), np.zeros(ROWS, records.OPTION)
         self._batch = entry.Batch(self.known, self.hidden, truth, considered)
+        self._zeros = np.zeros(count, int)
         self._shown: entry.Shown | None = None
         self._offered = np.full((count, ROWS), NONE)  # by run: the action of each allowed row
         self.begin(self.everyone, script)
 
     @property
     def asking(self) -> Ints:
-        return np.flatnonzero(self._progress == Progress.ASKING.value)
+        return np.flatnonzero(self.progress == Progress.ASKING.value)
 
     def begin(self, which: Ints, script: Script) -> None:
         for name in ("first", "repeats", "whims", "sort"):
@@ -66,12 +68,10 @@ class Runs:
         self._batch = self._batch._replace(hidden=self.hidden)
         self.records["planned"] = plans.shape[1]
 
-    def advance(
-        self, which: Ints, rule: Rule = Rule.ASK, budget: int | Ints = 0, answers: Ints | None = None
-    ) -> None:
+    def advance(self, which: Ints, rule: Rule = Rule.ASK, budget: int | Ints = 0) -> None:
         """Each runs to its end, or to the first decision after the `budget` that the rule takes."""
-        answers = np.full(len(which), NONE) if answers is None else answers
-        entry.advance(self.station, self._batch, which, rule.value, answers, np.full(len(which), budget))
+        unanswered, budgets = np.full(len(which), NONE), np.full(len(which), budget)
+        entry.advance(self.station, self._batch, which, rule.value, unanswered, budgets)
 
     def decisions(self, which: Ints, features: Features) -> Decisions:
         if self._shown is None:
@@ -85,16 +85,14 @@ class Runs:
         entry.describe(self.station, self._batch, which, self._shown)
         context, rows, keys, mask = (array[: len(which)] for array in self._shown)
         self._offered[which] = np.where(mask, keys, NONE)
-        status = np.where(
-            self._progress[which] == Progress.DONE.value, Status.TERMINATED.value, Status.RUNNING.value
-        )
-        reward, agent = self._waste[which] / -self._unit, np.zeros(len(which), int)
+        agent, status = self._zeros[: len(which)], STATUS[self.progress[which]]
+        reward = self._waste[which] / -self._unit
         return Decisions(which, agent, self._now[which], context, rows, keys, mask, reward, status)
 
     def answer(self, which: Ints, choices: Ints) -> None:
         """Take a row of each run's latest decision. The kernel trusts its orders: the mask holds here."""
         actions = self._offered[which, choices]
-        if actions.shape != which.shape or (actions == NONE).any():
+        if actions.shape != which.shape or NONE in actions:
             raise ValueError("the controller must choose, for each decision, one row that its mask allows")
         self.order(which, actions)
 
@@ -107,7 +105,7 @@ class Runs:
     def order(self, which: Ints, actions: Ints) -> None:
         """They must be allowed."""
         self._decisions[which] += 1
-        self.advance(which, answers=actions)
+        entry.advance(self.station, self._batch, which, Rule.ASK.value, actions, self._zeros)
 
     def log(self, run: int) -> Records:
         """Every event of a run so far."""

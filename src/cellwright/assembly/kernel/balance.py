@@ -9,15 +9,17 @@ from cellwright.assembly.kernel import floor as physics
 from cellwright.assembly.kernel.records import NONE, WAIT, Floor, Known, Outlook, Records, Station
 from cellwright.core.jit import jit, jit_apart
 
-CHAIN_WEIGHT = 0.3  # on the longest chain from a task on
+CHAIN_WEIGHT = 0.28  # on the longest chain from a task on
+CHAIN_FADING = 0.1  # for each typical task that is left, since there is then time to make up for it
 FEEDING_WEIGHT = 0.35  # on the work that it frees for others
 EXCLUSIVE_WEIGHT = 0.4  # a task that no one else can do goes first, which keeps the others for balancing
-EXCLUSIVE_COST_WEIGHT = -0.2
-OVERRUN_WEIGHT = 1.5  # on what a slow way adds to the end
-CRITICAL_WEIGHT, CRITICAL_SHARE = 0.65, 0.83  # on a chain that is nearly as long as all the work
+OVERRUN_WEIGHT = 1.4  # on what a slow way adds to the end
+CRITICAL_WEIGHT, CRITICAL_SHARE = 0.6, 0.72  # on a chain that is nearly as long as all the work
+SLACK_WEIGHT, SLACK_SHARE = 0.42, 0.9  # where a chain sets the end, some waste costs nothing
 AGE_WEIGHT = 1.0  # on how far a product is ahead of the newest
-TRUST_IN_OTHERS = 0.92
-PATIENCE = 1.5  # how many times the wait for the next end may be needed
+IDLE_WEIGHT = 0.62  # on what waiting for the next end would waste
+TRUST_IN_OTHERS = 0.87
+PATIENCE = 1.2  # how many times that wait may be needed
 TINY = 1e-9
 
 
@@ -61,14 +63,14 @@ def survey(station: Station, known: Known, options: Records) -> int:
     Gives the row that the rule takes.
     """
     floor, outlook = known.floor, known.outlook
-    left, pause = cost_left(station, floor, outlook), next_end(floor)
+    ahead = cost_left(station, floor, outlook), chain_left(station, floor, outlook), next_end(floor)
     for row in range(len(options)):
         options[row].action = NONE
     options[0].action, options[0].is_allowed = WAIT, physics.may_wait(floor)
     for position in range(floor.clock[0].ready):
         task = station.tasks[physics.ready_task(floor, position)]
         for number in range(task.first_way, task.end_way):
-            score, beats_waiting = _judge(station, floor, outlook, number, left, pause)
+            score, beats_waiting = _judge(station, floor, outlook, number, ahead)
             is_allowed = physics.is_allowed(station, floor, station.ways[number])
             _insert(options, number + 1, is_allowed, beats_waiting or not options[0].is_allowed, score)
     return int(options[1].action != NONE and options[1].is_allowed and options[1].beats_waiting)
@@ -76,24 +78,25 @@ def survey(station: Station, known: Known, options: Records) -> int:
 
 @jit
 def _judge(
-    station: Station, floor: Floor, outlook: Outlook, number: int, left: float, pause: float
+    station: Station, floor: Floor, outlook: Outlook, number: int, ahead: tuple[float, float, float]
 ) -> tuple[float, bool]:
+    left, longest, pause = ahead
     way, view, unit = station.ways[number], outlook.ways[number], station.outline[0].unit
     task, change = outlook.tasks[way.task], physics.tool_change(station, floor, way)
     chain, shortest_chain = change + view.time + task.tail, task.shortest + task.tail
-    score = CHAIN_WEIGHT * shortest_chain + FEEDING_WEIGHT * task.feeds - view.waste - view.rate * change
-    score += way.is_exclusive * (EXCLUSIVE_WEIGHT * unit + EXCLUSIVE_COST_WEIGHT * task.cheapest)
-    beats_waiting = view.waste <= view.rate * pause + TINY
+    score = CHAIN_WEIGHT * shortest_chain / (1 + CHAIN_FADING * left / unit) + FEEDING_WEIGHT * task.feeds
+    score += way.is_exclusive * EXCLUSIVE_WEIGHT * unit - view.waste - view.rate * change
+    tolerated = IDLE_WEIGHT * view.rate * pause + TINY
     if station.outline[0].at_once > 1:  # there is no end to be late for
-        return score + AGE_WEIGHT * unit * (
-            floor.clock[0].released - floor.queue[way.task].product
-        ), beats_waiting
-    score -= OVERRUN_WEIGHT * (max(chain - left, 0.0) - max(shortest_chain - left, 0.0))
+        age = floor.clock[0].released - floor.queue[way.task].product
+        return score + AGE_WEIGHT * unit * age, view.waste <= tolerated
+    finish = max(left, longest)
+    score -= OVERRUN_WEIGHT * (max(chain - finish, 0.0) - max(shortest_chain - finish, 0.0))
     score += CRITICAL_WEIGHT * max(shortest_chain - CRITICAL_SHARE * left, 0.0)
-    by_others = (
-        TRUST_IN_OTHERS * left / max(1 - view.rate, TINY)
-    )  # all that is left, without this way's workers
-    return score, beats_waiting and chain <= max(by_others, PATIENCE * pause + change + shortest_chain) + TINY
+    tolerated += SLACK_WEIGHT * max(longest - SLACK_SHARE * left, 0.0)
+    by_others = TRUST_IN_OTHERS * left / max(1 - view.rate, TINY)  # all the work, without this way's workers
+    is_in_time = chain <= max(by_others, PATIENCE * pause + change + shortest_chain) + TINY
+    return score, is_in_time and view.waste <= tolerated
 
 
 @jit

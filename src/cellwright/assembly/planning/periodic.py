@@ -5,7 +5,10 @@ import math
 from cellwright.assembly.planning.problem import Problem
 from cellwright.assembly.planning.repeating import Round, timed
 from cellwright.assembly.planning.schedule import Schedule
-from cellwright.assembly.planning.ticks import COARSE, Ticks
+from cellwright.assembly.planning.ticks import Ticks
+
+# Around the loop of a period, bounds creep one tick at a time, which the solver's own clock hardly counts.
+TICKS, CONFLICTS = 10_000, 2000
 
 
 def improve_round(problem: Problem, known: Round, bound: float, effort: float) -> Round:
@@ -13,7 +16,7 @@ def improve_round(problem: Problem, known: Round, bound: float, effort: float) -
     most = problem.work.products_at_once
     # A period is the length of some loop of jobs, divided by the products in that loop.
     times = [*(option.seconds for option in problem.options), *problem.tool_change]
-    ticks = Ticks(times, known.period, 10 * COARSE, parts=math.lcm(*range(1, most + 1)))
+    ticks = Ticks(times, known.period, TICKS, parts=math.lcm(*range(1, most + 1)))
     longest = math.ceil(known.period / ticks.seconds)
     schedule = Schedule(problem, ticks, most * longest, repeats=True)
     model, starts, ends = schedule.model, schedule.starts, schedule.ends
@@ -43,7 +46,7 @@ def improve_round(problem: Problem, known: Round, bound: float, effort: float) -
     model.minimize(period)
 
     schedule.hint(known.order)
-    solver, has_solution, _ = schedule.solve(effort)
+    solver, has_solution, _ = schedule.solve(effort, CONFLICTS)
     if not has_solution:
         return known
     chosen, keys = schedule.found(solver)

@@ -173,12 +173,14 @@ class Schedule:
         for start, seconds in zip(self.starts, starts, strict=False):
             self.model.add_hint(start, round(seconds))
 
-    def solve(self, effort: float) -> Outcome:
+    def solve(self, effort: float, conflicts: int | None = None) -> Outcome:
         """An effort of 1 takes a few seconds at most."""
         solver = CpSolver()
         settings = solver.parameters
         settings.num_workers = 1  # with more, results differ from run to run
         settings.max_deterministic_time = effort * min(1.0, _EVEN_JOBS / len(self.starts))
+        if conflicts:
+            settings.max_number_of_conflicts = conflicts
         settings.catch_sigint_signal = False  # Ctrl-C is Python's
         # The loads are explicit, so a linear relaxation and probing only cost time.
         settings.linearization_level = settings.cp_model_probing_level = settings.symmetry_level = 0
