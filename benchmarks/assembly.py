@@ -87,9 +87,8 @@ def optima(data: Path, seconds: float, seed: int) -> None:
         cases.append((name, cell, known["optimum_without_spread"]))
     for name, cell, optimum in cases:
         began, result = time.perf_counter(), cellwright.optimize(cell, time=seconds, seed=seed)
-        print(
-            f"{name}: {result.estimate} against {optimum}, gap {result.gap}, {time.perf_counter() - began:.1f} s"
-        )
+        took = time.perf_counter() - began
+        print(f"{name}: {result.estimate} against {optimum}, gap {result.gap}, {took:.1f} s")
 
 
 def thesis(data: Path, seconds: float, seed: int) -> None:

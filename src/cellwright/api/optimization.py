@@ -1,5 +1,6 @@
 """The main job: train, choose, measure, stress and report."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import version
@@ -25,6 +26,7 @@ from cellwright.policy.file import Policy
 
 RESULTS_FILE, REPORT_FILE, UNFINISHED_FILE = "results.json", "report.html", "unfinished.safetensors"
 FILES = (POLICY_FILE, RESULTS_FILE, REPORT_FILE)
+WIDE = 0.015  # the margin of the first runs, as a share of the mean
 
 
 class Variation(NamedTuple):
@@ -150,7 +152,8 @@ def optimize(
         entrants[OWN] = own.controller
     candidates = _side_by_side(subject, trial, [Named(*entrant) for entrant in entrants.items()], runs)
     stressed = [candidates[name].named for name in dict.fromkeys((policy.name, rule.name))]
-    variations = tuple(_variations(subject, trial, stressed, runs, warmup, duration))
+    varied_runs = runs or _runs_to_compare(candidates[policy.name])
+    variations = tuple(_variations(subject, trial, stressed, varied_runs, warmup, duration))
     progress("Comparing with the best that is possible", None)
     findings = tuple(subject.bench.simulator.findings(policy.controller, seed, horizon))
     result = Optimization(policy, rule.name, candidates, variations, training, findings)
@@ -191,6 +194,13 @@ def _side_by_side(
         evaluations[named.name] = Evaluation(subject, trial, named, trial.run(named.controller, own_runs))
         runs = len(evaluations[entrants[0].name].values)
     return evaluations
+
+
+def _runs_to_compare(own: Evaluation) -> int | None:
+    """Where runs differ widely, a variation must meet them all, or its change would be mostly luck."""
+    few = own.trial.first_runs(own.named.controller)
+    margin = own.estimate.margin * math.sqrt(len(own.values) / few)
+    return len(own.values) if margin > WIDE * abs(own.estimate.mean) else None
 
 
 def _variations(
