@@ -213,7 +213,7 @@ def test_a_slip_is_flagged_and_kept(log):
 
 def test_the_forecast_does_not_know_how_often_tasks_will_recur(log):
     """Everyone is equally quick, so a forecast that knew the later rows would make no error at all."""
-    rows = [(p, 1, name, 5) for p, count in enumerate([2, 4, 6]) for _ in range(count) for name in "ab"]
+    rows = [(p, 1, name, 5) for p, count in enumerate([2, 4, 6]) for name in "ab" for _ in range(count)]
     first = cellwright.fit(BARE, log(rows)).held_out["checks"][0]
     assert first["error_s"] == first["population_error_s"] == pytest.approx((30 + 0 + 30) / 3)
 

@@ -48,7 +48,11 @@ def test_the_logged_factor_holds_for_every_way_with_a_human(logged):
     repeats = log.script(range(2), 3, 1).repeats[:, 0]
     assert chance.repeats[:, 0, [0, 2]].any(axis=0).all()
     assert repeats.tolist() == [[0, 0, own] for own in chance.repeats[:, 0, 2]]
-    assert {fact.key: fact.value for fact in log.facts()} == {"logged_runs": 2, "unlogged_tasks": 1}
+    assert {fact.key: fact.value for fact in log.facts()} == {
+        "logged_runs": 2,
+        "unlogged_tasks": 1,
+        "log_notes": ["Rows of one task in one run are added up: a."],
+    }
 
 
 def test_each_logged_way_takes_its_own_time(logged):

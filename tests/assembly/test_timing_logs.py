@@ -124,7 +124,7 @@ def test_rows_sorted_by_task_say_nothing_about_order():
 
 def test_further_columns_are_skipped_with_a_note():
     log = read("operator,run,task,duration,torque 1,torque 2\nAl,1,a,5,7,8")
-    assert (seconds(log), log.notes) == ([[5]], ("These columns are not read: torque 1, torque 2.",))
+    assert (seconds(log), log.notes) == ([[5]], ("These columns are not read: E, F.",))
 
 
 def test_a_log_may_be_longer_than_a_list():

@@ -1,6 +1,8 @@
 """An assembly station as its file describes it, in seconds."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
@@ -9,7 +11,15 @@ from cellwright.assembly import limits
 from cellwright.core.cell import AnyCase, Cell, FileModel, Name, ShortHeaders, read_name
 from cellwright.core.distributions import Time, is_distribution
 from cellwright.core.errors import InputError
-from cellwright.core.fields import Count, Names, Share, Switch, Weight, at_most, read_number_or_percentage
+from cellwright.core.fields import (
+    Names,
+    Share,
+    Switch,
+    Weight,
+    at_most,
+    read_count,
+    read_number_or_percentage,
+)
 from cellwright.core.quantities import Duration
 
 NOBODY = "nobody"  # the way of a task that occupies no worker
@@ -43,9 +53,27 @@ def _read_tasks(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(read_name, names)))
 
 
+def _split_zones(value: object) -> list[object]:
+    zones: list[object] = []
+    for entry in value if isinstance(value, list | tuple) else [value]:
+        zones += filter(str.strip, re.split("[,;]", entry)) if isinstance(entry, str) else [entry]
+    return zones
+
+
+def _read_products_at_once(value: object) -> int:
+    with suppress(InputError):
+        if (count := read_count(value)) <= limits.MAX_PRODUCTS_AT_ONCE:
+            return count
+    fix = f"Write a whole number from 1 to {limits.MAX_PRODUCTS_AT_ONCE}"
+    raise InputError(f"the limit is {limits.MAX_PRODUCTS_AT_ONCE}, and the least is 1", fix, value=value)
+
+
 def _read_ways(value: object) -> object:
     if not isinstance(value, Mapping) or is_distribution(value):
-        fix = f"Say who takes this long, as in {{operator: 20 s, robot: 35 s}} or {{{NOBODY}: 20 s}}"
+        fix = (
+            "In a table, head the column with the worker's name in place of time. In the cell file, write it "
+            f"as in {{operator: 20 s, robot: 35 s}} or {{{NOBODY}: 20 s}}"
+        )
         raise InputError("this time names no worker", fix, value=value)
     return {by: time for by, time in value.items() if time is not None}
 
@@ -83,7 +111,7 @@ class Task(FileModel):
     time: Annotated[dict[Name, Time], BeforeValidator(_read_ways)] = {}  # noqa: RUF012  pydantic copies it
     skill: Name | None = None
     spread: Spread | None = None
-    zone: Names | None = None
+    zone: Annotated[Names, BeforeValidator(_split_zones)] | None = None
     tool: Name | None = None
     same_worker: TaskNames | None = None
     rework: Share | None = None
@@ -110,7 +138,7 @@ class AssemblyCell(Cell):
 
     kind: Annotated[Literal["assembly"], AnyCase] = "assembly"
     takt: Duration | None = None
-    products_at_once: Count | None = None
+    products_at_once: Annotated[int, BeforeValidator(_read_products_at_once)] | None = None
     remember: Switch | None = None
     workers: Annotated[tuple[Worker, ...], at_most(limits.MAX_WORKERS, "workers")]
     tasks: Annotated[tuple[Task, ...], at_most(limits.MAX_TASKS, "tasks")]

@@ -39,9 +39,6 @@ def _size(cell: AssemblyCell) -> Iterator[Problem]:
             yield Problem(
                 f"there are {count:,} {things}, and the limit is {limit:,}", "Merge some", ("tasks",)
             )
-    if (cell.products_at_once or 1) > limits.MAX_PRODUCTS_AT_ONCE:
-        message = f"the limit is {limits.MAX_PRODUCTS_AT_ONCE}"
-        yield Problem(message, "Write a smaller number", ("products_at_once",), cell.products_at_once)
     if cell.takt == 0:
         yield Problem("the takt time is zero", "Give a time, or leave the key out", ("takt",))
 
@@ -149,6 +146,9 @@ class _Checks:
 
     def _profile(self, profile: Profile) -> Iterator[Problem]:
         yield from self._listed("habit", profile.habit)
+        if profile.share is None and any(other.share for other in self.cell.profiles or ()):
+            fix = "Give every profile a share, or none for equal shares"
+            yield Problem("this profile has no share, while another has", fix, value=profile.name)
         if profile.habit and not any(worker.free for worker in self.cell.workers):
             yield Problem("nobody chooses freely", "Give a person the key free: true", ("habit",))
         for name in profile.factors or {}:

@@ -228,13 +228,31 @@ def fit(
         typer.Option(metavar="U", help="Unit of the log's bare numbers, such as min, cmin or TMU."),
     ] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet that holds the log.")] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=HEADER", help="The log's own header for a key. May be repeated."),
+    ] = None,
     seed: Seed = 0,
     json: Json = False,
     force: Force = False,
 ) -> None:
     """Estimate times and spreads from measurements."""
-    result = cellwright.fit(cell, log, out, unit=unit, sheet=sheet, seed=seed, overwrite=force)
+    columns = _headers(column or [])
+    result = cellwright.fit(
+        cell, log, out, unit=unit, sheet=sheet, columns=columns, seed=seed, overwrite=force
+    )
     _show(result, json, f"Wrote {out}")
+
+
+def _headers(pairs: list[str]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for pair in pairs:
+        key, _, header = (part.strip() for part in pair.partition("="))
+        if not (key and header) or key in headers:
+            fix = "Give each key once, as in --column task=Step"
+            raise InputError("this does not name one header for a key", fix, ("--column",), pair)
+        headers[key] = header
+    return headers
 
 
 def _show(result: "Result", as_json: bool, closing: str = "") -> None:
@@ -253,5 +271,5 @@ def main() -> None:
         sys.exit(f"{error.filename or 'cellwright'}: {error.strerror or error}")
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
-            sys.exit("Interrupted. A policy file that was written holds the best policy so far.")
+            sys.exit("Interrupted. If it was training, its policy file holds the best policy so far.")
         raise

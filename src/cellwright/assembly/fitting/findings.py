@@ -36,7 +36,7 @@ class Findings:
         # A row with a speed holds the whole synchronised step, which hides the person's own time.
         is_whole_step = np.array([bool(timing.speed) for timing in station.log.timings])[attempts.row]
         self.whole_steps = set(attempts.task[is_whole_step].tolist())
-        self.attempts = attempts = attempts[~is_whole_step]
+        self.attempts = attempts = attempts[~is_whole_step].by_person()
         is_manual = np.array([bool(way.humans) for way in station.ways])[attempts.way]
         manual, automatic = attempts[is_manual], attempts[~is_manual]
         self.recurs = recurs(attempts)
@@ -47,7 +47,7 @@ class Findings:
         self.held_out: HeldOut | None = None
         if manual.seconds.any():
             self._fit_people(manual, rng)
-        self._fit_machines(automatic.totals())
+        self._fit_machines(automatic.by_product().totals())
         self.times.sort(key=lambda time: time.way)
         for way in station.ways:
             if not way.given:  # the mean of its rows stands, where nothing better was found
@@ -55,7 +55,8 @@ class Findings:
 
         self.free = [number for number, worker in enumerate(station.cell.workers) if worker.free]
         self.has_order = bool(self.free) and self._has_order()
-        found = {w: habit_of(station, self.everything, w, rng) for w in self.free if self.has_order}
+        products = self.everything.by_product()
+        found = {w: habit_of(station, products, w, rng) for w in self.free if self.has_order}
         self.habits = {worker: habit for worker, habit in found.items() if habit}
         for worker, habit in self.habits.items():
             self.edits |= edits.habit_edits(station, worker, habit)
@@ -90,7 +91,7 @@ class Findings:
 
     def _has_order(self) -> bool:
         """Without clock times, rows in one order throughout may just have been sorted."""
-        log, sample = self.station.log, self.everything
+        log, sample = self.station.log, self.everything.by_product()
         if not log.is_ordered or all(timing.start is not None for timing in log.timings):
             return log.is_ordered
         totals = sample.totals()

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from cellwright.assembly.fitting import summary
 from cellwright.assembly.fitting.findings import Findings
 from cellwright.assembly.fitting.notes import notes
-from cellwright.assembly.fitting.station import Station
+from cellwright.assembly.fitting.station import Station, draft_of
 from cellwright.assembly.fitting.writing import cell_text
 from cellwright.assembly.logs.timing_log import read_log
 from cellwright.core.errors import InputError
@@ -15,11 +15,12 @@ from cellwright.core.fitting import FitRequest, Fitted
 
 
 def fit(request: FitRequest) -> Fitted:
+    draft = draft_of(request.data, request.folder)
     try:
-        log = read_log(request.log, unit=request.unit, sheet=request.sheet, columns=request.columns)
+        log = read_log(request.log, draft, unit=request.unit, sheet=request.sheet, columns=request.columns)
     except InputError as error:  # a problem without a file would be taken for the cell's
         raise InputError.of(replace(p, file=p.file or str(request.log)) for p in error.problems) from None
-    station = Station(request.data, request.folder, log)
+    station = Station(request.data, request.folder, draft, log)
     with threadpool_limits(
         1
     ):  # the matrices are small, and the result must not depend on the machine's cores

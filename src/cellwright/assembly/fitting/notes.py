@@ -45,7 +45,7 @@ def _on_tasks(found: Findings) -> Iterator[str]:
         yield "The check on held-out people watches single rows: a total is not known until the run ends."
     if unlogged := set(range(len(station.cell.tasks))) - everything:
         yield f"Not in the log, and so unchanged: {_names(station, unlogged)}."
-    log = found.everything
+    log = found.everything.by_product()
     runs = np.bincount(log.task[is_first(numbered(log.run, log.task))])
     if partial := np.flatnonzero((runs > 0) & (runs < 0.9 * log.runs)).tolist():
         yield f"Missing from some runs, which counts as not timed, not as zero: {_names(station, partial)}."

@@ -11,10 +11,11 @@ from cellwright.core.process import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class Sample:
-    """One entry for each time, run after run and in order of occurrence."""
+    """One entry for each time, product after product and in order of occurrence."""
 
     person: Ints
     run: Ints  # numbered through the whole log
+    product: Ints  # the same, except where the runs of several people make one product
     practice: Ints  # 1 in a person's first run
     task: Ints
     way: Ints  # among the station's logged ways
@@ -28,6 +29,7 @@ class Sample:
         return cls(
             person,
             numbered(person, count),
+            numbered(*np.array([timing.product_key for timing in timings]).T),
             count + 1,
             np.array([way.task for way in station.ways])[station.way],
             station.way,
@@ -48,6 +50,15 @@ class Sample:
     @property
     def runs(self) -> int:
         return len(np.unique(self.run))
+
+    def by_product(self) -> Self:
+        """With each product as one run, whoever worked on it."""
+        return replace(self, run=self.product)
+
+    def by_person(self) -> Self:
+        """With each person's part of a product standing together."""
+        _, first, run = np.unique(self.run, return_index=True, return_inverse=True)
+        return self[np.argsort(first[run], kind="stable")]
 
     def totals(self) -> Self:
         """With one entry for each way that occurs in a run."""

@@ -22,7 +22,7 @@ def as_data(found: Findings, notes: list[str]) -> dict[str, Any]:
     return {
         "rows": len(found.everything),
         "people": found.everything.people,
-        "runs": found.everything.runs,
+        "runs": found.everything.by_product().runs,
         "times": [
             {"task": names[way.task], "by": way.by, "runs": runs, "time_s": seconds.to_dict()}
             | {"before_s": way.given and way.given.mean}
@@ -80,7 +80,11 @@ def sections(found: Findings, notes: list[str]) -> list[Section]:
 
 def _figures(found: Findings) -> Iterator[Figure]:
     log, cell = found.everything, found.station.cell
-    counts = ((len(log), "time", "times"), (log.runs, "run", "runs"), (log.people, "person", "people"))
+    counts = (
+        (len(log), "time", "times"),
+        (log.by_product().runs, "run", "runs"),
+        (log.people, "person", "people"),
+    )
     yield Figure("Log", ", ".join(f"{count:,} {one if count == 1 else more}" for count, one, more in counts))
     if crowd := found.crowd:
         for key, spread in crowd.spreads.items():

@@ -12,10 +12,13 @@ Crew = tuple[int, ...]  # a way, by who is occupied
 
 
 def usual_crew(
-    task: str, means: Mapping[Crew, float], humans: Collection[int], ways: Collection[str]
+    task: str, means: Mapping[Crew, float], humans: Collection[int], ways: Collection[str], doer: int | None
 ) -> Crew:
-    """For a row without `by`: a person alone, or else the only way with a person."""
+    """For a row without `by`: a person alone, else the only way with one. `doer` is who, if known."""
     manual = [crew for crew in means if any(worker in humans for worker in crew)]
+    if manual and doer is not None and not (manual := [crew for crew in manual if doer in crew]):
+        fix = f"Add one to the cell, or name the way in a column headed by. {suggest('', ways)}"
+        raise InputError("the worker under operator has no way of doing this task", fix, value=task)
     alone = sorted(crew for crew in manual if len(crew) == 1)
     crews = alone or manual
     # It does not matter which of several people it was, if the cell gives them the same time.

@@ -9,7 +9,8 @@ from statistics import median
 from typing import NamedTuple, TypeVar
 
 from cellwright.assembly.logs.moments import Form, Moments, nearest
-from cellwright.assembly.logs.timing_units import Numbers, check_unit, unit_in
+from cellwright.assembly.logs.products import Setting, joined, refuse_copies, refuse_rounds
+from cellwright.assembly.logs.timing_units import Numbers, check_unit, has_bare_number, unit_in
 from cellwright.assembly.logs.timings import Timing, TimingLog, skipped_columns
 from cellwright.core.cell import FileModel, ShortHeaders, plain_name
 from cellwright.core.errors import Problem, fixed_word, refuse, suggest
@@ -91,27 +92,43 @@ class _Run(NamedTuple):
     product: str  # a trace's run may have several
 
 
-def read_rows(file: str, grid: Grid, headers: LogHeaders, unit: str) -> TimingLog:
+def read_rows(file: str, grid: Grid, headers: LogHeaders, unit: str, setting: Setting) -> TimingLog:
     table = Rows(grid, headers.read(grid))
     table.drop_total()
     reader = _Reader(table, unit)
-    runs = reader.runs()
+    runs = reader.runs(setting)
     form = reader.moments.form
     numbers = _by_practice(runs, is_dated=form in (Form.STAMP, Form.ZONED))
-    timings: list[Timing] = []
-    for run, rows in runs.items():
-        rows.sort(key=lambda timing: timing.start or 0.0)
-        origin = 0.0 if form is Form.NUMBER else rows[0].start or 0.0
-        timings += [
-            row._replace(run=numbers[run], start=row.start and round(row.start - origin, DIGITS))
-            for row in rows
-        ]
+    counted = (
+        ((run.label, run.product), [row._replace(run=numbers[run]) for row in rows])
+        for run, rows in runs.items()
+    )
+    products = [_in_order(rows, form) for rows in joined(counted, setting, grid)]
+    refuse_copies(products, grid)
+    refuse_rounds(products, setting, grid, reader.has("run"))
+    timings = [row for rows in products for row in rows]
     if median(timing.seconds for timing in timings) < SHORTEST_MEDIAN:
         fix = "A bare number is in seconds. If these are a spreadsheet's days, add [d] to the headers"
         refuse([grid.locate(Problem("most tasks take next to no time", fix))])
-    notes = [*reader.notes, *skipped_columns(headers.skipped)]
+    skipped = [number for number, header in enumerate(table.layout.headers) if header in headers.skipped]
+    notes = (*reader.notes, *skipped_columns(skipped))
     is_ordered = form is not None or not _is_sorted_by_task(timings)
-    return TimingLog(file, tuple(timings), False, is_ordered, tuple(notes), grid.sheet)
+    return TimingLog(
+        file, tuple(timings), False, is_ordered, notes, grid.sheet, reader.states_unit, reader.has("duration")
+    )
+
+
+def _in_order(rows: list[Timing], form: Form | None) -> list[Timing]:
+    """By their starts, which count from the first unless they are plain numbers."""
+    if form is Form.CLOCK:  # it may pass midnight
+        for number in range(1, len(rows)):
+            start = nearest(rows[number].start or 0.0, rows[number - 1].start or 0.0)
+            rows[number] = rows[number]._replace(start=start)
+    rows.sort(key=lambda timing: timing.start or 0.0)
+    origin = 0.0 if form is Form.NUMBER else rows[0].start or 0.0
+    return [
+        row._replace(start=None if row.start is None else round(row.start - origin, DIGITS)) for row in rows
+    ]
 
 
 class _Reader:
@@ -132,6 +149,12 @@ class _Reader:
         self._numbers = Numbers(set().union(*texts.values()), grid.separator)
         self.moments = Moments(texts.get("start", set()) | texts.get("end", set()), self._numbers)
         self._name, self._plain = cache(read_label), cache(plain_name)
+        # A duration is checked against its start and end, so a unit for either will do.
+        stated = {key for key, own in self._units.items() if own or not has_bare_number(texts[key])}
+        self.states_unit = "duration" in stated or stated >= {"start", "end"}
+
+    def has(self, key: str) -> bool:
+        return key in self._at
 
     def _fill_in_units(self, unit: str) -> None:
         grid, layout, units = self._rows.grid, self._rows.layout, self._units
@@ -146,19 +169,17 @@ class _Reader:
                 self.notes.append(f"Times are in {unit}, as the title says.")
             units |= {key: unit for key, own in units.items() if not own}
 
-    def runs(self) -> dict[_Run, list[Timing]]:
+    def runs(self, setting: Setting) -> dict[_Run, list[Timing]]:
         people: dict[str, int] = {}
         runs: dict[_Run, list[Timing]] = {}
         for row in self._rows.numbers:
             operator, run, product = (self._label(row, key) for key in ("operator", "run", "product"))
             person = people.setdefault(operator, len(people))
-            earlier = runs.setdefault(_Run(person, run, product), [])
             start, seconds = self._span(row)
-            if earlier and start is not None and self.moments.form is Form.CLOCK:
-                start = nearest(start, earlier[-1].start or 0.0)
             task, by, speed = (self._text(row, key) for key in ("task", "by", "speed"))
-            earlier.append(
-                Timing(person, 0, task or self._label(row, "task"), by, seconds, start, row + 1, speed)
+            task, worker = task or self._label(row, "task"), setting.worker(operator)
+            runs.setdefault(_Run(person, run, product), []).append(
+                Timing(person, 0, task, by, seconds, start, row + 1, speed, worker)
             )
         return runs
 
@@ -228,4 +249,4 @@ def _is_sorted_by_task(timings: list[Timing]) -> bool:
     """Whether each task's rows stand together, over several runs. Their order then says nothing."""
     tasks = [timing.task for timing in sorted(timings, key=lambda timing: timing.line)]
     stretches = 1 + sum(one != other for one, other in pairwise(tasks))
-    return stretches == len(set(tasks)) < len({(t.person, t.run, t.task) for t in timings})
+    return stretches == len(set(tasks)) < len({(t.product_key, t.task) for t in timings})

@@ -8,6 +8,7 @@ import numpy as np
 
 from cellwright.assembly.logs.inference import Crew, choices, usual_crew
 from cellwright.assembly.logs.timing_log import Timing, read_log
+from cellwright.assembly.logs.unstated_unit import refuse_unlikely_seconds
 from cellwright.assembly.people import People
 from cellwright.assembly.script import Script, drawn, first_attempts
 from cellwright.core.errors import MOST_PROBLEMS_SHOWN, InputError, Problem, refuse, shown, suggest
@@ -20,7 +21,7 @@ Run = dict[int, dict[Crew, float]]  # seconds by task and way, with the tasks in
 
 class Logged:
     def __init__(self, people: People, path: str | PathLike[str]) -> None:
-        self._people, self._work, self._log = people, people.work, read_log(path)
+        self._people, self._work, self._log = people, people.work, read_log(path, people.work.cell)
         self._humans = set(self._work.humans)
         # With the ways that a same-worker group rules out: people may have used them all the same.
         self._nominal = [
@@ -28,6 +29,8 @@ class Logged:
         ]
         self._way_of = cache(self._look_up)
         refuse(self._problems())
+        refuse_unlikely_seconds(self._log, self._planned)
+        self._recurring: set[int] = set()
         self._runs = [self._added_up(timings) for timings in self._log.runs()]
         self.count = len(self._runs)
 
@@ -57,25 +60,37 @@ class Logged:
         lacking = [task for task in manual if not all(self._manual(run.get(task, {})) for run in self._runs)]
         text = "none"
         if lacking:
-            names = shown(", ".join(self._work.tasks[task].name for task in lacking))
-            text = f"{len(lacking)} of {len(manual)} take their mean in runs that lack them: {names}"
-        facts.append(Fact("unlogged_tasks", len(lacking), "Tasks not logged", text))
-        if notes := self._log.notes:
-            facts.append(Fact("log_notes", list(notes), "Reading the log", " ".join(notes)))
+            text = (
+                f"{len(lacking)} of {len(manual)} take their mean in runs where no person did them: "
+                f"{self._names(lacking)}"
+            )
+        facts.append(Fact("unlogged_tasks", len(lacking), "Tasks with no person's time", text))
+        notes = list(self._log.notes)
+        if self._recurring:
+            notes.append(f"Rows of one task in one run are added up: {self._names(sorted(self._recurring))}.")
+        if notes:
+            facts.append(Fact("log_notes", notes, "Reading the log", " ".join(notes)))
         return facts
+
+    def _names(self, tasks: list[int]) -> str:
+        return shown(", ".join(self._work.tasks[task].name for task in tasks))
+
+    def _planned(self, timing: Timing) -> float:
+        task, crew = self._way_of(timing.task, timing.by, timing.worker)
+        return 0.0 if timing.speed else self._nominal[task][crew]
 
     def _manual(self, ways: dict[Crew, float]) -> list[Crew]:
         return [crew for crew in ways if not self._humans.isdisjoint(crew)]
 
     def _problems(self) -> Iterator[Problem]:
         """Each mistake once, at its first line."""
-        first: dict[tuple[str, str], Timing] = {}
+        first: dict[tuple[str, str, str], Timing] = {}
         for timing in sorted(self._log.timings, key=lambda timing: timing.line):
-            first.setdefault((timing.task, timing.by), timing)
+            first.setdefault((timing.task, timing.by, timing.worker), timing)
         reported: set[tuple[str, str]] = set()
         for timing in first.values():
             try:
-                self._way_of(timing.task, timing.by)
+                self._way_of(timing.task, timing.by, timing.worker)
             except InputError as error:
                 if (mistake := (error.problems[0].message, shown(error.problems[0].value))) not in reported:
                     reported.add(mistake)
@@ -83,20 +98,23 @@ class Logged:
             if len(reported) == MOST_PROBLEMS_SHOWN:  # suggesting names is slow
                 return
 
-    def _look_up(self, name: str, by: str) -> tuple[int, Crew]:
+    def _look_up(self, name: str, by: str, worker: str) -> tuple[int, Crew]:
         task = self._work.task_index[name]
         ways, written = self._nominal[task], self._work.tasks[task].time
         if by:
             if (crew := self._work.crew(by)) not in ways:
                 raise InputError(f"the task {shown(name)} has no such way", suggest("", written), value=by)
             return task, crew
-        return task, usual_crew(name, ways, self._humans, written)
+        doer = self._work.crew(worker)[0] if worker else None
+        return task, usual_crew(name, ways, self._humans, written, doer)
 
     def _added_up(self, timings: list[Timing]) -> Run:
         run: Run = {}
         for timing in timings:
-            task, crew = self._way_of(timing.task, timing.by)
+            task, crew = self._way_of(timing.task, timing.by, timing.worker)
             ways = run.setdefault(task, {})
+            if crew in ways:
+                self._recurring.add(task)
             ways[crew] = ways.get(crew, 0.0) + self._without_penalty(task, timing)
         return run
 

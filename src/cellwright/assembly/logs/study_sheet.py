@@ -8,6 +8,7 @@ from cellwright.assembly.logs.study_header import StudyHeader, label_of
 from cellwright.assembly.logs.timing_units import (
     Numbers,
     check_unit,
+    has_bare_number,
     seconds_in,
     spelt_out,
     unit_in,
@@ -50,6 +51,7 @@ class StudySheet:
         self.rows = rows = Rows(grid, Layout(header.row, header.row, header.headers, columns, {}))
         self.kind = cache(self._kind)
         self.notes: list[str] = []
+        self.states_unit = True
         self._refuse_values_under_no_header()
         units_row = rows.numbers[0] if self._holds_units(rows.numbers[0]) else None
         self.body = [row for row in rows.numbers if row != units_row]
@@ -134,5 +136,11 @@ class StudySheet:
             message = f"the cycles have no unit, and another column is in {others[0]}"
             fix = "Write theirs in the title, as in: Times in seconds"
             refuse([self.grid.locate(Problem(message, fix), self.header.row)])
+        self.states_unit = not has_bare_number(
+            self.rows.text(row, cycle)
+            for row in self.body
+            if self.kind(row) is Row.TASK
+            for cycle in self.cycles
+        )
         self.notes.append("The study states no unit, so bare numbers are taken as seconds.")
         return "s"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from cellwright.assembly.logs.products import Run, Setting, joined
 from cellwright.assembly.logs.study_header import StudyHeader, label_of, roles
 from cellwright.assembly.logs.study_sheet import Row, StudySheet
 from cellwright.assembly.logs.timing_units import seconds_in, spelt_out
@@ -20,13 +21,21 @@ _ALLOWANCE = re.compile(r"allowance|\bpf&?d\b|verteilzeit", re.IGNORECASE)
 
 
 def read_study(
-    file: str, grid: Grid, header: StudyHeader, unit: str, own_headers: Mapping[str, str]
+    file: str, grid: Grid, header: StudyHeader, unit: str, own_headers: Mapping[str, str], setting: Setting
 ) -> TimingLog:
-    study = _Study(StudySheet(grid, header, roles(grid, header, own_headers), unit))
-    timings = [timing for person, rows in enumerate(study.people()) for timing in study.timings(person, rows)]
+    sheet = StudySheet(grid, header, roles(grid, header, own_headers), unit)
+    study = _Study(sheet)
+    runs = (
+        run
+        for person, (name, rows) in enumerate(study.people().items())
+        for run in study.runs(person, setting.worker(name), rows)
+    )
+    timings = [timing for run in joined(runs, setting, grid) for timing in run]
     if not timings:
         refuse([grid.locate(Problem("the study has no readings", "Fill in the cycles"), header.row)])
-    return TimingLog(file, tuple(timings), True, False, tuple(study.notes(timings)), grid.sheet)
+    return TimingLog(
+        file, tuple(timings), True, False, tuple(study.notes(timings)), grid.sheet, sheet.states_unit
+    )
 
 
 class _Study:
@@ -36,7 +45,7 @@ class _Study:
         self._is_rated = False
         self._watches: list[Watch] = []
 
-    def people(self) -> list[list[int]]:
+    def people(self) -> dict[str, list[int]]:
         """The rows of each. A name holds until the next."""
         sheet, name = self._sheet, ""
         people: dict[str, list[int]] = {}
@@ -44,20 +53,24 @@ class _Study:
             if sheet.kind(row) is Row.TASK:
                 name = plain_name(sheet.label(row, "operator")) or name
             people.setdefault(name, []).append(row)
-        return [rows for rows in people.values() if self._timed(rows, Row.TASK)]
+        return {name: rows for name, rows in people.items() if self._timed(rows, Row.TASK)}
 
-    def timings(self, person: int, rows: list[int]) -> Iterator[Timing]:
+    def runs(self, person: int, worker: str, rows: list[int]) -> Iterator[tuple[int, Run]]:
+        """Each with its cycle."""
         sheet = self._sheet
         tasks, seconds = self._durations(rows)
         ratings = self._ratings(tasks, [row for row in rows if sheet.kind(row) is Row.RATING])
         names = [(sheet.label(row, "task"), sheet.label(row, "by")) for row in tasks]
         timed = [cycle for cycle in range(len(sheet.cycles)) if any(own[cycle] for own in seconds)]
         for run, cycle in enumerate(timed):
+            timings = []
             for row, (task, by), own, rating in zip(tasks, names, seconds, ratings, strict=True):
                 if value := own[cycle]:
-                    yield Timing(person, run, task, by, round(value * rating[cycle], 9), None, row + 1)
+                    normal = round(value * rating[cycle], 9)
+                    timings.append(Timing(person, run, task, by, normal, None, row + 1, worker=worker))
                 else:
                     self._missed += 1
+            yield cycle, timings
 
     def notes(self, timings: list[Timing]) -> Iterator[str]:
         sheet = self._sheet
@@ -75,7 +88,7 @@ class _Study:
             yield f"These rows are not taken for timed tasks: {shown(', '.join(map(str, others)))}."
         read = {*sheet.at.values(), *sheet.cycles}
         yield from skipped_columns(
-            [text for n, text in enumerate(sheet.header.headers) if text and n not in read]
+            [n for n, text in enumerate(sheet.header.headers) if text and n not in read]
         )
 
     def _timed(self, rows: list[int], kind: Row) -> list[int]:

@@ -5,10 +5,12 @@ from os import PathLike
 from pathlib import Path
 
 from cellwright.assembly.logs.log_rows import LogHeaders, read_rows
+from cellwright.assembly.logs.products import Setting
 from cellwright.assembly.logs.study_header import find_study
 from cellwright.assembly.logs.time_study import read_study
 from cellwright.assembly.logs.timing_units import seconds_in
 from cellwright.assembly.logs.timings import Timing, TimingLog
+from cellwright.assembly.model import AssemblyCell
 from cellwright.core.errors import fixed_word
 from cellwright.core.locating import located
 from cellwright.core.table_file import in_file, read_grid
@@ -23,6 +25,7 @@ LIMITS = Limits(
 
 def read_log(
     path: str | PathLike[str],
+    cell: AssemblyCell | None = None,
     *,
     unit: str | None = None,
     sheet: str | None = None,
@@ -42,5 +45,5 @@ def read_log(
     with in_file(Path(path)):
         grid = read_grid(Path(path), sheet, fit, LIMITS, "Name the sheet, or hide the others")
         if (study := find_study(grid)) and not headers.is_plainly_a_log(grid):
-            return read_study(str(path), grid, study, unit or "", own_headers)
-        return read_rows(str(path), grid, headers, unit or "")
+            return read_study(str(path), grid, study, unit or "", own_headers, Setting(cell))
+        return read_rows(str(path), grid, headers, unit or "", Setting(cell))

@@ -18,6 +18,7 @@ from cellwright.core.table_values import (
 MOMENT = replace(DURATION, lowest=-1e10, highest=1e10)  # seconds since 1970 fit, and milliseconds do not
 
 _NUMBER = re.compile(r"\d{1,15}(?:([.,])\d{1,20})?", re.ASCII)
+_BARE = re.compile(r"[-+\d.,\s]+(?:e[-+]?\d+)?", re.IGNORECASE)
 _HUNDREDTHS = re.compile(r"(?:1/100|0[.,]01|hundredths? of an?|centi-?) ?min(?:ute)?s?\b")
 # After a number a unit belongs to that number, and a lone letter may be anything.
 _STATED = re.compile(
@@ -63,6 +64,10 @@ def unit_in(titles: Iterable[str]) -> str:
         fix = "Write the unit in the headers, as in [min], or state it as an option"
         raise InputError("the title names several units of time", fix, value=units)
     return units[0] if units else ""
+
+
+def has_bare_number(texts: Iterable[str]) -> bool:
+    return any(map(_BARE.fullmatch, texts))
 
 
 class Numbers:

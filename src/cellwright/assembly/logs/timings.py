@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from cellwright.core.errors import Problem, shown
+from cellwright.core.errors import Problem
+from cellwright.core.table_grid import column_letters
 
 
 class Timing(NamedTuple):
@@ -15,6 +16,12 @@ class Timing(NamedTuple):
     start: float | None  # seconds, on a clock that holds throughout the run
     line: int  # or row of the sheet, from 1
     speed: str = ""  # from a trace: `seconds` is then the whole synchronised step
+    worker: str = ""  # among several people in the cell, the one whom the operator is named like
+    product: int | None = None  # set where the runs of several people make one product
+
+    @property
+    def product_key(self) -> tuple[int, int]:
+        return (self.person, self.run) if self.product is None else (-1, self.product)
 
 
 @dataclass(frozen=True)
@@ -25,12 +32,14 @@ class TimingLog:
     is_ordered: bool  # whether the order of tasks in a run is known
     notes: tuple[str, ...] = ()  # sentences on how the file was read, to pass on to the user
     sheet: str = ""
+    states_unit: bool = True
+    has_durations: bool = True  # rather than starts and ends alone
 
     def runs(self) -> list[list[Timing]]:
-        """The timings of each run, in order of first appearance."""
+        """The timings of each product, in order of first appearance."""
         runs: dict[tuple[int, int], list[Timing]] = {}
         for timing in self.timings:
-            runs.setdefault((timing.person, timing.run), []).append(timing)
+            runs.setdefault(timing.product_key, []).append(timing)
         return list(runs.values())
 
     def locate(self, problem: Problem, timing: Timing | None = None) -> Problem:
@@ -41,6 +50,6 @@ class TimingLog:
         return replace(problem, line=timing and timing.line)
 
 
-def skipped_columns(headers: list[str]) -> list[str]:
-    """A note, if there are any."""
-    return [f"These columns are not read: {', '.join(map(shown, headers))}."] if headers else []
+def skipped_columns(columns: list[int]) -> list[str]:
+    """A note, if there are any. It gives their letters, since a header may be a person's name."""
+    return [f"These columns are not read: {', '.join(map(column_letters, columns))}."] if columns else []

@@ -101,6 +101,9 @@ class Draft:
         for entry, key in list(self._orphans()):
             if key not in self.given:
                 entry.pop(key, None)
+        if "share" not in self.given and any("share" in profile for profile in self.profiles):
+            for profile in self.profiles:  # one of several equal shares was scaled
+                profile["share"] = in_effect("profiles", profile, "share")
         with as_a_whole():
             return AssemblyCell(**self.data)
 

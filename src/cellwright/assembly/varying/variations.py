@@ -29,7 +29,10 @@ def stress_cases(cell: AssemblyCell) -> dict[str, AssemblyCell]:
         "Tool changes twice as long": [{"scale": "tool_change", "by": 2}],
         "People stray more from their habit": [_stray],
     }
-    if not People(Work(cell)).is_random:
+    people = People(Work(cell))
+    if not people.is_manual.any():
+        recipes = {name: steps for name, steps in recipes.items() if not name.startswith(("People", "Task"))}
+    elif not people.is_random:
         recipes["People vary as people usually do"] = [_assume_spreads]
     return LANGUAGE.those_that_apply(cell, recipes)
 
