@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from cellwright.analysis.acceptance import acceptance, wilson
+from cellwright.analysis.acceptance import acceptance
+from cellwright.core.statistics import wilson
 
 
 @pytest.mark.parametrize(("passed", "count"), [(0, 300), (1, 10), (81, 263), (299, 300), (300, 300)])

@@ -29,7 +29,10 @@ def assert_sound(data, names, runs):
         for run in range(runs):
             assert checker.check(data, trace[run], products) == [], name
             finished = np.maximum.accumulate([0, *checker.finishes(trace[run], products)])
-            assert outcome.tallies[CYCLES][run] == pytest.approx(np.diff(finished)[warmup:]), name
+            gaps, span = np.diff(finished), data.get("products_at_once", 1)
+            recent = [gaps[max(last - span + 1, 0) : last + 1].mean() for last in range(warmup, len(gaps))]
+            assert outcome.tallies[CYCLES][run] == pytest.approx(recent), name
+            assert outcome.values[run] == pytest.approx(gaps[warmup:].mean()), name
             counted = [row for row in trace[run] if warmup <= row.product < products]
             busy = [
                 sum(row.end - row.start for row in counted if worker["name"] in checker.crew(row.by))

@@ -1,22 +1,19 @@
 """How likely a single shift is to reach a target."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from cellwright.core.outcome import Horizon
 from cellwright.core.process import Floats
-from cellwright.core.statistics import Estimate
+from cellwright.core.statistics import Estimate, wilson
 
 SHIFTS = 300  # a chance is then known to 6 points at worst
 FEWEST_SHIFTS = 100  # and then to 10
 MOST_PRODUCTS = 150_000  # in all shifts of a study, where each product is played out task by task
 ASSURED_PERCENT = 95
-_Z = NormalDist().inv_cdf(0.975)
 _ROUNDING = 1e-9  # a shift that makes exactly the target passes
 
 
@@ -43,11 +40,3 @@ def acceptance(values: Floats, target: float, sign: float = 1.0, exact: bool = F
     share = passed / count
     assured = sign * float(worst_first[count * (100 - ASSURED_PERCENT) // 100])
     return Acceptance(Estimate(share, (share, share) if exact else wilson(passed, count)), assured, count)
-
-
-def wilson(passed: int, count: int) -> tuple[float, float]:
-    """The 95% score interval, which keeps a width when all pass or none does."""
-    centre = passed + _Z**2 / 2
-    spread = _Z * math.sqrt(passed * (count - passed) / count + _Z**2 / 4)
-    low, high = ((centre + side * spread) / (count + _Z**2) for side in (-1, 1))
-    return low if passed else 0.0, high if passed < count else 1.0

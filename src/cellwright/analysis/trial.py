@@ -95,13 +95,14 @@ class Trial:
             outcomes = {name: self._extended(controllers[name], outcomes[name], runs) for name in close}
         best = self._leader(outcomes)
         for name, controller in slow.items():
-            outcomes[name] = self.run(controller, self.first_runs(controller))
+            trial = replace(self, task=f"Trying {name}, which is slow")
+            outcomes[name] = trial.run(controller, self.first_runs(controller))
             while True:
                 gap, runs = self.difference(outcomes[name], outcomes[best]), len(outcomes[name].values)
                 lead = self.metric.sign * gap.mean - TIE * abs(outcomes[best].values.mean())
                 if not 0 < lead <= gap.margin or 2 * runs > self.counts(controller).most:
                     break
-                outcomes[name] = self._extended(controller, outcomes[name], 2 * runs)
+                outcomes[name] = trial._extended(controller, outcomes[name], 2 * runs)
             if lead > gap.margin / 2:
                 best = name
         return best

@@ -26,13 +26,19 @@ from cellwright.policy.file import Policy
 
 RESULTS_FILE, REPORT_FILE, UNFINISHED_FILE = "results.json", "report.html", "unfinished.safetensors"
 FILES = (POLICY_FILE, RESULTS_FILE, REPORT_FILE)
-WIDE = 0.015  # the margin of the first runs, as a share of the mean
+WIDE = 0.01  # the margin of the first runs, as a share of the mean
 
 
 class Variation(NamedTuple):
     name: str
     delivered: Evaluation
     best_rule: Evaluation
+
+    def change(self, base: Evaluation) -> float | None:
+        """As a share of the base, on the runs that both have had."""
+        runs = min(len(base.values), len(self.delivered.values))
+        before = base.values[:runs].mean()
+        return float(self.delivered.values[:runs].mean() / before - 1) if before else None
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,8 +86,13 @@ class Optimization(Result):
                 for name, other in self.candidates.items()
             },
             "variations": [
-                {"variation": name, **own.measured(), "best_rule": {key: rule.estimate.to_dict()}}
-                for name, own, rule in self.variations
+                {
+                    "variation": each.name,
+                    **each.delivered.measured(),
+                    "change": each.change(self.evaluation),
+                    "best_rule": {key: each.best_rule.estimate.to_dict()},
+                }
+                for each in self.variations
             ],
             "training": self.training and self.training.to_dict(),
             "cell": dict(self.policy.cell),
@@ -199,6 +210,8 @@ def _side_by_side(
 def _runs_to_compare(own: Evaluation) -> int | None:
     """Where runs differ widely, a variation must meet them all, or its change would be mostly luck."""
     few = own.trial.first_runs(own.named.controller)
+    if own.trial.counts(own.named.controller).is_slow:
+        return max(few // 2, 2)
     margin = own.estimate.margin * math.sqrt(len(own.values) / few)
     return len(own.values) if margin > WIDE * abs(own.estimate.mean) else None
 

@@ -115,15 +115,18 @@ def _variations(result: "Optimization") -> Section:
     header = ("If", metric.heading, "Change", metric.bound_label, _label(result.best_rule))
     rows = tuple(
         (
-            name,
-            varied.estimate.text(size),
-            f"{varied.estimate.mean / size - 1:+z.1%}" if size else "",
-            rounded(varied.bound.value, size),
-            rule.estimate.text(size),
+            each.name,
+            each.delivered.estimate.text(size),
+            "" if (change := each.change(own)) is None else f"{change:+z.1%}",
+            rounded(each.delivered.bound.value, size),
+            each.best_rule.estimate.text(size),
         )[:columns]
-        for name, varied, rule in result.variations
+        for each in result.variations
     )
-    text = "The delivered policy on changed cells. It is given their nominal times, and is not trained again."
+    text = (
+        "The delivered policy on changed cells. It is given their nominal times, and is not trained again. "
+        "A change is measured on the same runs."
+    )
     return Section("Variations", (Text(text), Table(header[:columns], rows)))
 
 

@@ -1,8 +1,11 @@
 """The names of what a network is shown about a station. Those with a colon are about one thing in it."""
 
+from collections.abc import Sequence
+
 from cellwright.assembly.kernel.features import CONTEXT_FEATURES, ROW_FEATURES
 from cellwright.assembly.people import People
 from cellwright.assembly.work import Work
+from cellwright.core.errors import fixed_word
 from cellwright.core.process import Features
 
 MOST_NAMED_TASKS = 128
@@ -16,7 +19,7 @@ def named_tasks(work: Work) -> list[int]:
 def features_of(people: People) -> Features:
     work = people.work
     tasks, workers = [work.tasks[task].name for task in named_tasks(work)], work.worker_index.names
-    context = {
+    context: dict[str, Sequence[str]] = {
         "left": tasks,
         "running": tasks,
         "busy": workers,
@@ -26,7 +29,13 @@ def features_of(people: People) -> Features:
         "profile": [profile.name for profile in work.cell.profiles or ()],
     }
     own_context, own_row = (
-        tuple(f"{aspect}:{name}" for aspect, names in aspects.items() for name in names)
+        tuple(f"{aspect}:{name}" for aspect, names in aspects.items() for name in _folded(names))
         for aspects in (context, {"task": tasks, "by": workers})
     )
     return Features(CONTEXT_FEATURES + own_context, ROW_FEATURES + own_row)
+
+
+def _folded(names: Sequence[str]) -> Sequence[str]:
+    """In lower case, unless letter case is all that tells two apart."""
+    folded = [fixed_word(name) for name in names]
+    return folded if len(set(folded)) == len(names) else names

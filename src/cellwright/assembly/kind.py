@@ -22,7 +22,7 @@ from cellwright.core.kind import Fact, Kind, Metric, RunCounts
 from cellwright.core.outcome import CYCLES, Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller, Floats
 from cellwright.core.sections import Section
-from cellwright.core.statistics import estimate
+from cellwright.core.statistics import chance
 from cellwright.core.wording import listed
 
 if TYPE_CHECKING:
@@ -117,31 +117,29 @@ class AssemblyBench:
         return description.overview(self.people, self._bound)
 
     def health(self, outcome: Outcome) -> list[Fact]:
-        tallies, takt = outcome.tallies, self.cell.takt
-        late = takt and estimate((tallies[CYCLES] > takt * (1 + 1e-9)).mean(axis=1), not self.is_random)
-        cycle = outcome.values.mean()
-        idle = dict(
-            zip(
-                self.work.worker_index.names,
-                np.maximum(cycle - tallies["busy"].mean(axis=0), 0).tolist(),
-                strict=True,
-            )
-        )
-        shares = {name: seconds / (cycle or 1) for name, seconds in idle.items()}
-        least, most = f"{min(shares.values()):.0%}", f"{max(shares.values()):.0%}"
-        each = listed(f"{name} {share:.0%}" for name, share in shares.items())
+        tallies = outcome.tallies
         share = float(tallies["fallbacks"].sum() / max(tallies["decisions"].sum(), 1))
         return [
-            Fact(
-                "takt_miss_chance",
-                late and late.within(0, 1).to_dict(),
-                "Chance of missing takt",
-                f"{late.mean:.1%}" if late else "",
-            ),
-            Fact("idle_s", idle, "Idle", least if least == most else f"{least} to {most}", each),
+            self._lateness(tallies[CYCLES]),
+            self._idleness(float(outcome.values.mean()), tallies["busy"].mean(axis=0)),
             Fact("fallback_share", share, "Decisions off the plan", f"{share:.1%}" if share else ""),
             description.assumed(self.people),
         ]
+
+    def _lateness(self, cycles: Floats) -> Fact:
+        key, label, takt = "takt_miss_chance", "Chance of missing takt", self.work.cell.takt
+        if takt is None:
+            return Fact(key, None, label, "")
+        late = chance(cycles > takt * (1 + 1e-9), not self.is_random)
+        interval = "{:.1%} to {:.1%}".format(*late.ci95) if late.ci95 and late.margin else ""
+        return Fact(key, late.to_dict(), label, f"{late.mean:.1%}", interval)
+
+    def _idleness(self, cycle: float, busy: Floats) -> Fact:
+        idle = dict(zip(self.work.worker_index.names, np.maximum(cycle - busy, 0).tolist(), strict=True))
+        shares = {name: seconds / (cycle or 1) for name, seconds in idle.items()}
+        least, most = f"{min(shares.values()):.0%}", f"{max(shares.values()):.0%}"
+        each = listed(f"{name} {share:.0%}" for name, share in shares.items())
+        return Fact("idle_s", idle, "Idle", least if least == most else f"{least} to {most}", each)
 
     def variations(self) -> dict[str, AssemblyCell]:
         return variations.stress_cases(self.cell)

@@ -15,6 +15,7 @@ from cellwright.core.errors import InputError
 from cellwright.core.kind import Fact, RunCounts
 from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.process import Controller, Floats
+from cellwright.core.wording import listed
 
 SOLVED_TASKS = 2000  # in all runs: with more, the search for the optimum of each would take minutes
 FULL_EFFORT_TASKS = 500
@@ -24,7 +25,10 @@ class ReplayBench(AssemblyBench):
     """Each logged run is one product, from an empty station."""
 
     def __init__(self, cell: AssemblyCell, log: Path) -> None:
-        super().__init__(cell.model_copy(update={"products_at_once": None, "remember": None}))
+        self._overlaps = (cell.products_at_once or 1) > 1
+        # A takt for overlapping products says nothing about one alone.
+        takt = None if self._overlaps else cell.takt
+        super().__init__(cell.model_copy(update={"products_at_once": None, "remember": None, "takt": takt}))
         self._logged, self._file = Logged(self.people, log), str(log)
         self.cell, self.source, self.is_random = cell, self._script, True
 
@@ -52,7 +56,10 @@ class ReplayBench(AssemblyBench):
 
     def health(self, outcome: Outcome) -> list[Fact]:
         regret = max(float(np.mean(outcome.values)) / self.bound_of(outcome) - 1, 0.0)
+        unplayed = ["products_at_once"] * self._overlaps + ["remember"] * bool(self.cell.remember)
+        alone = f"one product at a time, without {listed(unplayed)}" if unplayed else ""
         return [
+            Fact("not_replayed", unplayed, "Played", alone),
             Fact("regret", regret, "Above the bound", f"{regret:.2%}"),
             *super().health(outcome),
             *self._logged.facts(),

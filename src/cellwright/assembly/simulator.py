@@ -16,7 +16,7 @@ from cellwright.assembly.trace import Step, TraceWriter, steps_of
 from cellwright.core.batches import in_parallel, split
 from cellwright.core.kind import Fact, RunCounts
 from cellwright.core.outcome import CYCLES, Horizon, Outcome
-from cellwright.core.process import BuiltIn, Controller, Ints, OwnFunction
+from cellwright.core.process import BuiltIn, Controller, Floats, Ints, OwnFunction
 from cellwright.core.sections import Section
 
 if TYPE_CHECKING:
@@ -49,17 +49,17 @@ class AssemblySimulator:
         horizon: Horizon,
         report: Callable[[float], None] = lambda share: None,
     ) -> Outcome:
-        counted = range(int(horizon.warmup), int(horizon.end))
+        counted, at_once = range(int(horizon.warmup), int(horizon.end)), self.work.products_at_once
 
         def play(batch: range, tell: Callable[[float], None]) -> Outcome:
             script = self._script(batch, seed, horizon)
             played = self._play(Runs(self.station, script, counted), controller, _dice(batch, seed), tell)
             finished = played.hidden.finished[:, : counted.stop]
-            cycles = np.diff(finished, prepend=0.0)[:, counted.start :]
+            cycles, recent = (_cycles(finished, span)[:, counted.start :] for span in (1, at_once))
             tallies = {name: played.records[name].astype(float) for name in ("decisions", "fallbacks")}
             tallies["bound"] = self._bench.bounds(script, counted, tell)
             return Outcome(
-                cycles.mean(axis=1), {CYCLES: cycles, "busy": played.hidden.worked / len(counted)} | tallies
+                cycles.mean(axis=1), {CYCLES: recent, "busy": played.hidden.worked / len(counted)} | tallies
             )
 
         batches = self._batches(controller, runs, horizon)
@@ -139,6 +139,12 @@ class AssemblySimulator:
                     pause()
         pause()
         return runs
+
+
+def _cycles(finished: Floats, span: int) -> Floats:
+    """[runs, products] the mean time between the last few. Overlapping products often finish in bunches."""
+    since = np.pad(finished, ((0, 0), (span, 0)))[:, : finished.shape[1]]
+    return (finished - since) / np.minimum(np.arange(finished.shape[1]) + 1, span)
 
 
 def _dice(runs: range, seed: int) -> Ints:

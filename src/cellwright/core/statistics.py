@@ -1,10 +1,13 @@
 """Means with 95% confidence intervals."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
-from cellwright.core.process import Floats
+from cellwright.core.process import Bools, Floats
+
+_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,6 @@ class Estimate:
         """The sum of two independent means."""
         mean, margin = self.mean + other.mean, math.hypot(self.margin, other.margin)
         return Estimate(mean, (mean - margin, mean + margin) if margin < math.inf else None)
-
-    def within(self, lowest: float, highest: float) -> "Estimate":
-        return replace(self, ci95=self.ci95 and (max(self.ci95[0], lowest), min(self.ci95[1], highest)))
 
     def to_dict(self) -> dict[str, Any]:
         tail = {} if self.p95 is None else {"p95": self.p95}
@@ -56,6 +56,25 @@ def ratio(totals: Floats, counts: Floats, exact: bool = False) -> Estimate | Non
         return None
     mean = totals.sum() / counts.sum()
     return estimate(mean + (totals - mean * counts) / counts.mean(), exact)
+
+
+def wilson(passed: int, count: int) -> tuple[float, float]:
+    """The 95% score interval, which keeps a width when all pass or none does."""
+    centre = passed + _Z**2 / 2
+    spread = _Z * math.sqrt(passed * (count - passed) / count + _Z**2 / 4)
+    low, high = ((centre + side * spread) / (count + _Z**2) for side in (-1, 1))
+    return low if passed else 0.0, high if passed < count else 1.0
+
+
+def chance(happened: Bools, exact: bool = False) -> Estimate:
+    """From [runs, cases]. Cases of one run may go together, which widens the interval."""
+    by_run = estimate(happened.mean(axis=1), exact)
+    if exact:
+        return by_run
+    low, high = wilson(int(happened.sum()), happened.size)
+    if happened.shape[1] > 1 and by_run.ci95:
+        low, high = max(min(low, by_run.ci95[0]), 0.0), min(max(high, by_run.ci95[1]), 1.0)
+    return Estimate(by_run.mean, (low, high))
 
 
 def rounded(value: float, like: float | None = None, sign: str = "") -> str:
