@@ -56,7 +56,9 @@ def _read_tasks(value: object) -> tuple[str, ...]:
 def _split_zones(value: object) -> list[object]:
     zones: list[object] = []
     for entry in value if isinstance(value, list | tuple) else [value]:
-        zones += filter(str.strip, re.split("[,;]", entry)) if isinstance(entry, str) else [entry]
+        zones += (
+            [part for part in re.split("[,;]", entry) if part.strip()] if isinstance(entry, str) else [entry]
+        )
     return zones
 
 

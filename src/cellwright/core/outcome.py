@@ -42,9 +42,6 @@ class Outcome:
     values: Floats  # [runs] of the kind's metric
     tallies: Mapping[str, Floats]  # [runs, ...] each; the kind knows what they mean
 
-    def first(self, runs: int) -> Self:
-        return type(self)(self.values[:runs], {name: tally[:runs] for name, tally in self.tallies.items()})
-
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
         tallies = {name: np.concatenate([part.tallies[name] for part in parts]) for name in parts[0].tallies}
