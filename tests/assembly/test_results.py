@@ -8,6 +8,7 @@ from twins.assembly_cells import cell, task
 
 import cellwright
 from cellwright.api.optimization import Variation
+from cellwright.core.sections import Histogram
 
 STORED = Path(__file__).parents[1] / "data" / "format-1"
 ONE_PERSON = {
@@ -59,3 +60,10 @@ def test_a_network_takes_names_in_any_case():
     shouted = dict(policy.cell) | {"tasks": [t | {"name": t["name"].upper()} for t in policy.cell["tasks"]]}
     own, other = (cellwright.evaluate(each, policy, runs=32).values for each in (policy.cell, shouted))
     assert own.tolist() == other.tolist()
+
+
+def test_the_report_shows_no_spread_for_products_that_finish_in_pairs():
+    bench = cellwright.check(cell([task("cure", {"nobody": 40})]) | {"products_at_once": 2}).bench
+    sections = bench.simulator.sections(bench.built_in("greedy"), 0, bench.horizon())
+    assert sections[0].title == "Where the time goes"
+    assert not any(isinstance(block, Histogram) for block in sections[0].blocks)

@@ -7,6 +7,7 @@ import numpy as np
 from cellwright.assembly.bound import LowerBound
 from cellwright.assembly.reporting import adaptation, precedence, schedules, time_use
 from cellwright.assembly.reporting.cast import Operator, cast
+from cellwright.assembly.run_length import cycle_times, products_begun
 from cellwright.assembly.script import Script
 from cellwright.assembly.trace import Step
 from cellwright.core.outcome import CYCLES, Horizon
@@ -37,8 +38,7 @@ class _Charts:
         self.people = simulator.people
         self.work = self.people.work
         self.measured = range(int(horizon.warmup), int(horizon.end))
-        # The last measured product needs others behind it, or the station would run empty.
-        self.products = self.measured.stop + self.work.products_at_once - 1
+        self.products = products_begun(self.work, horizon)
         self.counts = simulator.run_counts(controller, horizon)
         affordable = min(max(STEPS // (self.products * len(self.work.tasks)), FEWEST_RUNS), MOST_RUNS)
         self.runs = range(min(max(self.counts.first, 1), SLOW_RUNS) if self.counts.is_slow else affordable)
@@ -74,7 +74,7 @@ class _Charts:
         runs = min(CYCLES_COUNTED // len(self.measured), 4 * self.counts.first)
         if self.counts.is_slow or not self.people.is_random or runs <= len(sample):
             ends = [time_use.finishes(steps, self.measured.stop) for steps in sample]
-            return np.diff(ends)[:, self.measured.start :]
+            return cycle_times(np.array(ends)[:, 1:], self.work.products_at_once)[:, self.measured.start :]
         return self.simulator.simulate(self.controller, range(runs), self.seed, self.horizon).tallies[CYCLES]
 
     def _schedules(self, operators: list[Operator]) -> Section:

@@ -7,6 +7,7 @@ from cellwright.assembly.work import Work
 from cellwright.core.errors import InputError
 from cellwright.core.kind import RunCounts
 from cellwright.core.outcome import Horizon
+from cellwright.core.process import Floats
 
 ONE_PRODUCT = Horizon(0, 1, in_products=True)
 SHIFT_PRODUCTS = 24
@@ -33,6 +34,17 @@ def horizon(
         )
         raise InputError(message, "Give a shorter duration and warm-up, and more runs")
     return Horizon(uncounted, counted, in_products=True)
+
+
+def products_begun(work: Work, horizon: Horizon) -> int:
+    """The last product that counts needs others behind it, or the station would run empty."""
+    return int(horizon.end) + work.products_at_once - 1
+
+
+def cycle_times(finished: Floats, span: int) -> Floats:
+    """[runs, products] the mean time between the last few. Overlapping products often finish in bunches."""
+    since = np.pad(finished, ((0, 0), (span, 0)))[:, : finished.shape[1]]
+    return (finished - since) / np.minimum(np.arange(finished.shape[1]) + 1, span)
 
 
 def run_counts(work: Work, horizon: Horizon, is_slow: bool) -> RunCounts:

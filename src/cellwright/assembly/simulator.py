@@ -10,13 +10,14 @@ from cellwright.assembly.feature_names import features_of
 from cellwright.assembly.kernel.rules import Rule
 from cellwright.assembly.packing import pack
 from cellwright.assembly.process import AssemblyProcess
+from cellwright.assembly.run_length import cycle_times, products_begun
 from cellwright.assembly.runs import Runs
 from cellwright.assembly.script import Script
 from cellwright.assembly.trace import Step, TraceWriter, steps_of
 from cellwright.core.batches import in_parallel, split
 from cellwright.core.kind import Fact, RunCounts
 from cellwright.core.outcome import CYCLES, Horizon, Outcome
-from cellwright.core.process import BuiltIn, Controller, Floats, Ints, OwnFunction
+from cellwright.core.process import BuiltIn, Controller, Ints, OwnFunction
 from cellwright.core.sections import Section
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class AssemblySimulator:
             script = self._script(batch, seed, horizon)
             played = self._play(Runs(self.station, script, counted), controller, _dice(batch, seed), tell)
             finished = played.hidden.finished[:, : counted.stop]
-            cycles, recent = (_cycles(finished, span)[:, counted.start :] for span in (1, at_once))
+            cycles, recent = (cycle_times(finished, span)[:, counted.start :] for span in (1, at_once))
             tallies = {name: played.records[name].astype(float) for name in ("decisions", "fallbacks")}
             tallies["bound"] = self._bench.bounds(script, counted, tell)
             return Outcome(
@@ -75,7 +76,7 @@ class AssemblySimulator:
     def write_trace(
         self, controller: Controller, runs: range, seed: int, horizon: Horizon, file: TextIO
     ) -> None:
-        writer = TraceWriter(file, self.work, int(horizon.end) + self.work.products_at_once - 1)
+        writer = TraceWriter(file, self.work, products_begun(self.work, horizon))
         for batch in self._batches(controller, runs, horizon):
             played = self.steps(controller, self._script(batch, seed, horizon), _dice(batch, seed))
             for run, steps in zip(batch, played, strict=True):
@@ -92,8 +93,7 @@ class AssemblySimulator:
         return findings(self, self._bench.bound, controller, seed, horizon)
 
     def _script(self, runs: range, seed: int, horizon: Horizon) -> Script:
-        """With the products that begin before the last one that counts is finished."""
-        return self.source(runs, seed, int(horizon.end) + self.work.products_at_once - 1)
+        return self.source(runs, seed, products_begun(self.work, horizon))
 
     def _batches(self, controller: Controller, runs: range, horizon: Horizon) -> list[range]:
         if self.run_counts(controller, horizon).is_slow:
@@ -139,12 +139,6 @@ class AssemblySimulator:
                     pause()
         pause()
         return runs
-
-
-def _cycles(finished: Floats, span: int) -> Floats:
-    """[runs, products] the mean time between the last few. Overlapping products often finish in bunches."""
-    since = np.pad(finished, ((0, 0), (span, 0)))[:, : finished.shape[1]]
-    return (finished - since) / np.minimum(np.arange(finished.shape[1]) + 1, span)
 
 
 def _dice(runs: range, seed: int) -> Ints:
