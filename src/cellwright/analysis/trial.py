@@ -96,16 +96,19 @@ class Trial:
         best = self._leader(outcomes)
         for name, controller in slow.items():
             trial = replace(self, task=f"Trying {name}, which is slow")
-            outcomes[name] = trial.run(controller, self.first_runs(controller))
-            while True:
-                gap, runs = self.difference(outcomes[name], outcomes[best]), len(outcomes[name].values)
-                lead = self.metric.sign * gap.mean - TIE * abs(outcomes[best].values.mean())
-                if not 0 < lead <= gap.margin or 2 * runs > self.counts(controller).most:
-                    break
-                outcomes[name] = trial._extended(controller, outcomes[name], 2 * runs)
-            if lead > gap.margin / 2:
-                best = name
+            if ahead := trial._outcome_if_ahead(controller, outcomes[best]):
+                best, outcomes[name] = name, ahead
         return best
+
+    def _outcome_if_ahead(self, controller: Controller, other: Outcome) -> Outcome | None:
+        """The runs are doubled while it seems ahead, but not clearly."""
+        outcome = self.run(controller, self.first_runs(controller))
+        while True:
+            gap, runs = self.difference(outcome, other), len(outcome.values)
+            lead = self.metric.sign * gap.mean - TIE * abs(other.values.mean())
+            if not 0 < lead <= gap.margin or 2 * runs > self.counts(controller).most:
+                return outcome if lead > gap.margin / 2 else None
+            outcome = self._extended(controller, outcome, 2 * runs)
 
     def _leader(self, outcomes: Mapping[str, Outcome]) -> str:
         scores = {name: self.metric.sign * outcome.values.mean() for name, outcome in outcomes.items()}

@@ -199,9 +199,9 @@ def _side_by_side(
     """The first entrant settles the number of runs. A slow one has no more than its few."""
     evaluations: dict[str, Evaluation] = {}
     for named in entrants:
-        counts, own_runs = trial.counts(named.controller), runs
-        if runs and evaluations and counts.is_slow:
-            own_runs = min(runs, max(counts.first, 1))
+        own_runs = runs
+        if runs and evaluations and trial.counts(named.controller).is_slow:
+            own_runs = min(runs, trial.first_runs(named.controller))
         evaluations[named.name] = Evaluation(subject, trial, named, trial.run(named.controller, own_runs))
         runs = len(evaluations[entrants[0].name].values)
     return evaluations
