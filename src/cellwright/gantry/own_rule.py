@@ -9,7 +9,7 @@ import numpy as np
 
 from cellwright.core.errors import InputError
 from cellwright.core.process import Decisions, Ints, OwnFunction
-from cellwright.gantry.kernel.features import Row
+from cellwright.gantry.kernel.feature_names import Row
 from cellwright.gantry.kernel.records import DROP, GO_TO, NONE, PICK, WAIT, Record, Records, Sort
 from cellwright.gantry.layout import Layout
 

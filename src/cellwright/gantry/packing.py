@@ -12,10 +12,12 @@ from cellwright.gantry.equipment import Equipment, Station
 from cellwright.gantry.kernel.records import DROP, LINE, NONE, PICK, UNLIMITED, Record, Records, Shape, Sort
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.limits import MAX_PRIORITIES
-from cellwright.gantry.run_length import fails_rarely, is_random, paces, round_of_lots
+from cellwright.gantry.rails import travel_time
+from cellwright.gantry.run_length import fails_rarely, is_random, paces, round_of_lots, step_rates
 from cellwright.gantry.ways import Fate, Purpose
 from cellwright.gantry.zones import Hands, zones
 
+MOST_LOAD = 2.0  # where a rough estimate goes wrong
 _BETWEEN_STEPS = {Purpose.INSPECTION: 0.25, Purpose.STORAGE: 0.5}
 
 
@@ -63,6 +65,7 @@ class _Packer:
             self._legs,
             self._stages,
             self._gantries,
+            self._utilisation,
             self._zones,
             self._priorities,
         ):
@@ -200,6 +203,33 @@ class _Packer:
             )
             record["handlings_per_part"] = sum(handlings) or 1
             self._failures(record, gantry)
+            own = sum(
+                layout.shares[part] / len(crew) for (part, *_), crew in sharers.items() if number in crew
+            )
+            self._workload(number, own)
+
+    def _workload(self, gantry: int, handlings: float) -> None:
+        """Handling, and one round trip for each part."""
+        record, stops = self.line["gantries"][gantry], self.line["stops"]
+        served, places = record["served"][: record["served_count"]], stops["position"]
+        trips = {self.layout.stops_of(carry) for carry in self.layout.carries if carry.gantry == gantry}
+        record["heading"] = -1 if sum(places[target] - places[source] for source, target in trips) < 0 else 1
+        if len(served):
+            record["handling"] = (stops["pick"]["mean"][served] + stops["drop"]["mean"][served]).mean() / 2
+            record["span"] = travel_time(np.ptp(places[served]), record["speed"], record["acceleration"])
+            busy = handlings * record["handling"] + 2 * record["span"]
+            record["workload"] = min(busy / self.cycle, MOST_LOAD)
+
+    def _utilisation(self) -> None:
+        """The machines of a step share its parts in proportion to their rates."""
+        layout, loads = self.layout, np.zeros(len(self.layout.stops))
+        rates = step_rates(layout)
+        for visit in layout.visits:
+            if visit.step and visit.time and visit.time.mean:
+                busy = layout.shares[visit.part] / rates[visit.part, visit.stage] / self.cycle
+                loads[visit.station] += busy / layout.stations[visit.station].share_up
+        stops = self.line["stops"][: len(loads)]
+        stops["utilisation"] = np.minimum(loads[stops["station"]], MOST_LOAD)
 
     def _zones(self) -> None:
         line, layout = self.line, self.layout

@@ -49,14 +49,19 @@ def round_of_lots(layout: Layout) -> float:
     return min(max(rounds), LONGEST_ROUND) if layout.parts[1:] else 1.0
 
 
-def paces(layout: Layout, cycle: float) -> list[float]:
-    """Rough seconds a part of each type: its slowest step's, shifted so that the mix takes one cycle."""
+def step_rates(layout: Layout) -> dict[tuple[int, int], float]:
+    """Parts a second, by type and stage, for the steps that take time."""
     rates: dict[tuple[int, int], float] = defaultdict(float)
     for visit in layout.visits:
         if visit.step and visit.time and visit.time.mean:
             rates[visit.part, visit.stage] += layout.stations[visit.station].slots / visit.time.mean
+    return rates
+
+
+def paces(layout: Layout, cycle: float) -> list[float]:
+    """Rough seconds a part of each type: its slowest step's, shifted so that the mix takes one cycle."""
     slowest = [0.0] * len(layout.parts)
-    for (part, _), rate in rates.items():
+    for (part, _), rate in step_rates(layout).items():
         slowest[part] = max(slowest[part], 1 / rate)
     shift = cycle - sum(share * time for share, time in zip(layout.shares, slowest, strict=True))
     return [max(time + shift, cycle / 20) for time in slowest]

@@ -1,26 +1,34 @@
-"""A batch of runs of one line: the bridge between Python and the kernel."""
+"""A batch of runs: the bridge between Python and the kernel."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from cellwright.core.errors import InputError
 from cellwright.core.process import Decisions, Features, Floats, Ints, Status
 from cellwright.gantry.kernel import entry
-from cellwright.gantry.kernel.features import CONTEXT_FEATURES, MAX_STATION_ROWS, ROW_FEATURES
+from cellwright.gantry.kernel.context_features import STAGES_SHAPE
+from cellwright.gantry.kernel.driver import Driver
+from cellwright.gantry.kernel.feature_names import CONTEXT_FEATURES, MAX_STATION_ROWS, ROW_FEATURES
 from cellwright.gantry.kernel.records import GO_TO, LOG_ENTRY, NONE, RUN, Progress, Records
 from cellwright.gantry.kernel.rules import Rule
+from cellwright.policy import compiled
+from cellwright.policy.network import LAYERS, Network, Weights
 
 FEATURES = Features(CONTEXT_FEATURES, ROW_FEATURES)
 LOG_CHUNK = 4096
 EVENTS_PER_CALL = 1_000_000  # Python regains control this often, so Ctrl-C is heard
+_NO_WEIGHTS = {name: np.zeros((0, 0)) for name in LAYERS} | {f"{name}_bias": np.zeros(0) for name in LAYERS}
 
 
 class Runs:
+    """All are of the first of `lines`, unless their records say otherwise when they begin."""
+
     def __init__(self, lines: Records, count: int, seed: int, *, logged: bool = False) -> None:
         self.lines, self._seed = lines, seed
         self.records = np.zeros(count, RUN)
         self.everyone = np.arange(count)
-        self.rows = GO_TO + min(int(lines[0]["gantries"]["served_count"].max()), MAX_STATION_ROWS)
+        self.rows = GO_TO + min(int(lines["gantries"]["served_count"].max()), MAX_STATION_ROWS)
         self.progress, self.clock = self.records["progress"], self.records["known"]["now"]
         self._asking, self._logged = self.records["asking"], self.records["logged"]
         self._log = np.zeros((count, LOG_CHUNK if logged else 0), LOG_ENTRY)
@@ -30,7 +38,20 @@ class Runs:
         self._keys = np.zeros((count, self.rows), np.int64)
         self._mask = np.zeros((count, self.rows), bool)
         self._offered = np.full((count, self.rows), NONE)  # by run: the action of each allowed row
+        self._stages = np.zeros(STAGES_SHAPE, np.float32)
+        self._driver = self._driver_of(_NO_WEIGHTS)
         self.on_pause: Callable[[], None] = lambda: None
+
+    def _driver_of(self, weights: Weights) -> Driver:
+        keys, mask = np.zeros(self.rows, np.int64), np.zeros(self.rows, bool)
+        return Driver(compiled.machine(weights, self.rows), self._stages, keys, mask)
+
+    def drive(self, network: Network) -> None:
+        """Run all to their ends under a network."""
+        self._driver = self._driver_of(network.weights_for(FEATURES))
+        self.advance(self.everyone, Rule.NETWORK)
+        if (self.progress != Progress.FINISHED.value).any():
+            raise InputError("the policy's scores are not numbers", "Train it again")
 
     def begin(self, which: Ints, numbers: Ints, warmup: float, end: float) -> None:
         """Start from the empty line. The seed and a run's number fix all that it draws."""
@@ -40,7 +61,9 @@ class Runs:
         """Run each to its next decision or its end."""
         while len(which):
             answers = np.full(len(which), NONE) if answers is None else answers
-            entry.advance(self.lines, self.records, self._log, which, rule.value, answers, EVENTS_PER_CALL)
+            entry.advance(
+                self.lines, self.records, self._log, which, rule.value, answers, EVENTS_PER_CALL, self._driver
+            )
             which, answers = which[self.progress[which] == Progress.PAUSED.value], None
             if len(which):
                 self.on_pause()
@@ -53,7 +76,7 @@ class Runs:
         count = len(which)
         shown = (self._context[:count], self._rows[:count], self._keys[:count], self._mask[:count])
         reward: Floats = np.empty(count)
-        entry.describe(self.lines, self.records, which, *shown, reward)
+        entry.describe(self.lines, self.records, which, self._stages, *shown, reward)
         self._offered[which] = np.where(self._mask[:count], self._keys[:count], NONE)
         status = np.full(count, Status.RUNNING.value)
         return Decisions(which, self._asking[which], self.clock[which], *shown, reward, status)

@@ -20,9 +20,10 @@ from cellwright.gantry.packing import pack
 from cellwright.gantry.process import GantryProcess
 from cellwright.gantry.runs import FEATURES, Runs
 from cellwright.gantry.trace import TraceRow, TraceWriter, trace_rows
+from cellwright.policy.network import Network
 
 # Batches do not depend on the number of cores, so neither do results.
-RULE_BATCH = 1, 32  # the fewest and the most runs
+KERNEL_BATCH = 1, 32  # the fewest and the most runs
 CHOOSER_BATCH = 128, 256  # in smaller ones, threads only queue for the interpreter
 TRACED_BATCH = 16  # their logs are held in memory
 DECISIONS_BETWEEN_REPORTS = 64
@@ -49,7 +50,7 @@ class GantrySimulator:
         horizon: Horizon,
         report: Callable[[float], None] = lambda share: None,
     ) -> Outcome:
-        smallest, largest = RULE_BATCH if isinstance(controller, BuiltIn) else CHOOSER_BATCH
+        smallest, largest = KERNEL_BATCH if isinstance(controller, BuiltIn | Network) else CHOOSER_BATCH
         batches = split(runs, min(max(math.ceil(len(runs) / 2), smallest), largest))
         own = threading.local()  # a thread keeps its records: fresh memory costs as much as a short run
 
@@ -94,6 +95,8 @@ class GantrySimulator:
         runs.on_pause()
         if isinstance(controller, BuiltIn):
             runs.advance(runs.everyone, Rule[controller.name.upper()])
+        elif isinstance(controller, Network):
+            runs.drive(controller)
         else:
             runs.advance(runs.everyone)
             answered = 0

@@ -18,10 +18,11 @@ import numpy as np
 import optax
 from threadpoolctl import threadpool_limits
 
-from cellwright.core.process import NO_KEY, Decisions, Floats, Ints, Process
+from cellwright.core.process import Decisions, Floats, Ints, Process
 from cellwright.learn.budget import Budget, Checkpoint
 from cellwright.learn.collector import Collector, Experience
 from cellwright.learn.returns import Advantages
+from cellwright.policy import compiled
 from cellwright.policy.network import Array, Network, Weights, forward, initial_weights
 
 INSTANCES = 512
@@ -69,7 +70,9 @@ def learn(
     per_round = declared.instances * DECISIONS_PER_INSTANCE
 
     def play(weights: Weights) -> Batch:
-        experience = collector.collect(partial(_sample, weights, rng), per_round)
+        experience = collector.collect(
+            partial(_sample, compiled.machine(weights, declared.rows), rng), per_round
+        )
         observe(experience)
         return _batches(experience, advantages, rng, per_round)
 
@@ -100,8 +103,8 @@ def _log_chances(xp: Any, scores: Array, mask: Array) -> Array:
     return allowed - xp.log(xp.exp(allowed).sum(axis=1, keepdims=True))
 
 
-def _sample(weights: Weights, rng: np.random.Generator, decisions: Decisions) -> tuple[Ints, Floats]:
-    scores, values = forward(np, weights, decisions.context, decisions.rows, decisions.keys != NO_KEY)
+def _sample(machine: compiled.Machine, rng: np.random.Generator, decisions: Decisions) -> tuple[Ints, Floats]:
+    scores, values = compiled.scores_and_values(machine, decisions)
     log_chances = _log_chances(np, scores, decisions.mask)
     choice = (log_chances + rng.gumbel(size=scores.shape)).argmax(axis=1)
     return choice, np.stack([log_chances[np.arange(len(choice)), choice], values], axis=1)

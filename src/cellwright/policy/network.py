@@ -1,9 +1,9 @@
-"""The network, written once for NumPy and JAX arrays. Its weights fit any number of rows."""
+"""The network, wired once for NumPy, JAX and compiled code. Its weights fit any number of rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from cellwright.core.process import NO_KEY, Decisions, Features, Floats, Ints
 
 Array: TypeAlias = Any  # NumPy's or JAX's
 Weights: TypeAlias = Mapping[str, Array]
+Operation: TypeAlias = Callable[..., Any]
 
+LAYERS = ("row", "context", "pooled", "hidden", "query", "value")
 ROW_UNITS, WIDE_UNITS, NARROW_UNITS = 32, 96, 64
 TIE = 1e-4  # batched and single arithmetic differ in the last bits
 MOST_STRANGERS = 0.25
@@ -37,25 +39,53 @@ def initial_weights(features: Features, rng: np.random.Generator) -> dict[str, F
     return weights
 
 
-def forward(xp: Any, weights: Weights, context: Array, rows: Array, present: Array) -> tuple[Array, Array]:
-    """Scores [N, rows] and values [N].
+class Layers(NamedTuple):
+    row: Any
+    context: Any
+    pooled: Any
+    hidden: Any
+    query: Any
+    value: Any
+    means: Any = None  # room for results, where arithmetic may not allocate
+    scores: Any = None
+
+
+def wired(
+    affine: Operation, rectified: Operation, summed: Operation, mean: Operation, matched: Operation
+) -> Operation:
+    """The network, made of these operations. It gives a score for each row, and a value.
 
     Rows pass through one shared layer. Their mean joins the context, which yields a query; a row's score is
     its product with the query.
     """
 
-    def layer(name: str, inputs: Array) -> Array:
-        outputs = inputs @ weights[name]
-        outputs += weights[f"{name}_bias"]
-        return outputs
+    def network(layers: Layers, context: Array, rows: Array, present: Array) -> tuple[Array, Array]:
+        things = rectified(affine(layers.row, rows))
+        pooled = affine(layers.pooled, mean(things, present, layers.means))
+        wide = rectified(summed(affine(layers.context, context), pooled))
+        narrow = rectified(affine(layers.hidden, wide))
+        return matched(things, affine(layers.query, narrow), layers.scores), affine(layers.value, narrow)
 
-    count, width, _ = rows.shape
-    things = xp.maximum(layer("row", rows.reshape(count * width, -1)), 0).reshape(count, width, -1)
-    shares = present / present.sum(axis=1, keepdims=True, dtype=xp.float32)
-    pooled = (shares[:, None, :] @ things)[:, 0]
-    hidden = xp.maximum(layer("context", context) + layer("pooled", pooled), 0)
-    hidden = xp.maximum(layer("hidden", hidden), 0)
-    return (things @ layer("query", hidden)[:, :, None])[:, :, 0], layer("value", hidden)[:, 0]
+    return network
+
+
+def forward(xp: Any, weights: Weights, context: Array, rows: Array, present: Array) -> tuple[Array, Array]:
+    """Scores [N, rows] and values [N], in NumPy or JAX."""
+
+    def affine(name: str, inputs: Array) -> Array:
+        outputs = inputs.reshape(-1, inputs.shape[-1]) @ weights[name] + weights[f"{name}_bias"]
+        return outputs.reshape(*inputs.shape[:-1], -1)
+
+    def mean(things: Array, present: Array, room: None) -> Array:
+        shares = present / present.sum(axis=1, keepdims=True, dtype=xp.float32)
+        return (shares[:, None, :] @ things)[:, 0]
+
+    def matched(things: Array, query: Array, room: None) -> Array:
+        return (things @ query[:, :, None])[:, :, 0]
+
+    network = wired(affine, lambda inputs: xp.maximum(inputs, 0), xp.add, mean, matched)
+    scores, values = network(Layers(*LAYERS), context, rows, present)
+    return scores, values[:, 0]
 
 
 def best_rows(scores: Floats, mask: Array) -> Ints:

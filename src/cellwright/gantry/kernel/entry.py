@@ -8,8 +8,10 @@ import numpy as np
 
 from cellwright.core.jit import cached, source_digest
 from cellwright.core.jit_random import mix
-from cellwright.gantry.kernel import features, loop, rules
+from cellwright.gantry.kernel import driver, loop, rules
+from cellwright.gantry.kernel.measures import work_done
 from cellwright.gantry.kernel.records import Progress, Records
+from cellwright.policy import compiled
 
 
 class Entry(NamedTuple):
@@ -28,15 +30,24 @@ def _entry_points(digest: int) -> Entry:
     ) -> int:
         for index in range(len(which)):
             own_seed = mix(mix(np.uint64(seed), np.uint64(1)), np.uint64(numbers[index]))
-            loop.begin(lines[0], runs[which[index]], own_seed, warmup, end)
+            run = runs[which[index]]
+            loop.begin(lines[run.line], run, own_seed, warmup, end)
         return digest
 
     @cached
     def advance(
-        lines: Records, runs: Records, logs: Records, which: Records, rule: int, answers: Records, budget: int
+        lines: Records,
+        runs: Records,
+        logs: Records,
+        which: Records,
+        rule: int,
+        answers: Records,
+        budget: int,
+        network: driver.Driver,
     ) -> int:
         for index in range(len(which)):
-            loop.advance(lines[0], runs[which[index]], logs[which[index]], rule, answers[index], budget)
+            run = runs[which[index]]
+            driver.advance(lines[run.line], run, logs[which[index]], rule, answers[index], budget, network)
         return digest
 
     @cached
@@ -44,26 +55,27 @@ def _entry_points(digest: int) -> Entry:
         lines: Records,
         runs: Records,
         which: Records,
+        stages: Records,
         context: Records,
         rows: Records,
         keys: Records,
         mask: Records,
         rewards: Records,
     ) -> int:
-        line = lines[0]
         for index in range(len(which)):
             run = runs[which[index]]
-            gantry = run.asking if run.progress == Progress.ASKING else 0
-            features.describe_context(line, run.known, gantry, context[index])
-            features.describe_rows(line, run.known, gantry, rows[index], keys[index], mask[index])
-            rewards[index] = features.work_done(line, run.known, gantry)
+            line, gantry = lines[run.line], run.asking if run.progress == Progress.ASKING else 0
+            driver.describe(
+                line, run.known, gantry, stages, context[index], rows[index], keys[index], mask[index]
+            )
+            rewards[index] = work_done(line, run.known, gantry)
         return digest
 
     @cached
     def advise(lines: Records, runs: Records, which: Records, rule: int, actions: Records) -> int:
         for index in range(len(which)):
             run = runs[which[index]]
-            actions[index] = rules.decide(lines[0], run.known, run.asking, rule)
+            actions[index] = rules.decide(lines[run.line], run.known, run.asking, rule)
         return digest
 
     return Entry(begin, advance, describe, advise)
@@ -71,4 +83,4 @@ def _entry_points(digest: int) -> Entry:
 
 _KERNEL = Path(__file__).parent
 _SOURCES = [*_KERNEL.glob("*.py"), *(_KERNEL.parent / f"{name}.py" for name in ("limits", "rails", "ways"))]
-begin, advance, describe, advise = _entry_points(source_digest(_SOURCES))
+begin, advance, describe, advise = _entry_points(source_digest([*_SOURCES, *compiled.SOURCES]))

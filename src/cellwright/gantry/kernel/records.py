@@ -124,6 +124,7 @@ STOP = _record(
     tool_life=int,  # parts
     inspect_every=int,
     scrap_share=float,
+    utilisation=float,  # roughly, at the upper bound
     name_hash=np.uint64,
     failures=FAILURES,
     arrivals=TIME,
@@ -166,6 +167,10 @@ GANTRY = _record(
     neighbours=int,
     first_stage=int,
     last_stage=int,
+    heading=int,  # 1 if it mostly carries parts up the rail, otherwise -1
+    handling=float,  # a usual pick or drop
+    span=float,  # seconds from its first stop to its last
+    workload=float,  # roughly, at the upper bound
     handlings_per_part=float,  # by itself and the gantries before and after it
     name_hash=np.uint64,
     failures=FAILURES,
@@ -328,6 +333,7 @@ HIDDEN_GANTRY = _record(
 CALENDAR = _record(times=(float, CALENDAR_NODES), winners=(np.uint16, CALENDAR_NODES))
 
 RUN = _record(
+    line=int,  # which of the lines that the batch runs
     progress=int,
     asking=int,  # the gantry, while progress is ASKING
     warmup=float,

@@ -44,6 +44,7 @@ class Rule(IntEnum):
     SWAP = 4
     RANDOM = 5
     PRIORITIES = 6
+    NETWORK = 7  # see driver.py
 
 
 @jit
