@@ -8,7 +8,7 @@ from cellwright.core.process import Status
 from cellwright.learn import ppo
 from cellwright.learn.budget import Budget
 from cellwright.learn.collector import Collector
-from cellwright.learn.returns import TRACE_LENGTH, Advantages
+from cellwright.learn.returns import Advantages
 
 
 def first_allowed(decisions):
@@ -38,7 +38,7 @@ def test_advantages_follow_the_recursion_and_stop_at_the_end():
     process = Errands(1, seed=2, loss=0)
     experience = Collector(process).collect(first_allowed, ERRANDS + 1)
     first, second, third = experience.earned[:ERRANDS]
-    fade = np.exp(-1 / (TRACE_LENGTH * ERRANDS))
+    fade = np.exp(-1 / (process.declaration.hints.foresight * ERRANDS))
     found = Advantages(process.declaration)(experience, np.array([1.0, 2.0, 4.0, 99.0]))
     assert found[0] == pytest.approx(first + 1 + fade * (second + 2 + fade * (third - 4)))
 

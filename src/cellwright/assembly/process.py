@@ -13,9 +13,9 @@ from cellwright.assembly.kernel.rules import Rule
 from cellwright.assembly.people import People
 from cellwright.assembly.runs import ROWS, Runs
 from cellwright.assembly.script import BLOCK, Script, drawn
-from cellwright.core.process import Decisions, Declaration, Ints, Objective
+from cellwright.core.process import Decisions, Declaration, Hints, Ints, Objective
 
-PASSES, CURIOSITY = 3, 3.0
+HINTS = Hints(passes=3, curiosity=3.0)
 TIME_SCALE = 1.5  # typical tasks
 SHIFT_PRODUCTS = 3  # for each product at once, where the estimate of a person is carried on
 
@@ -31,7 +31,7 @@ class AssemblyProcess:
         objective = Objective.RATE if at_once > 1 else Objective.TOTAL
         time_scale = TIME_SCALE * float(station.outline["unit"][0])
         self.declaration = Declaration(
-            instances, 1, ROWS, features_of(people), objective, time_scale, passes=PASSES, curiosity=CURIOSITY
+            instances, 1, ROWS, features_of(people), objective, time_scale, hints=HINTS
         )
         # The first runs begin part of the way through, or all would reach their ends together.
         ahead = np.random.default_rng(seed).integers(counted * len(people.work.tasks), size=instances)

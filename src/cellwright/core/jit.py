@@ -29,12 +29,6 @@ def jit_pasted(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always", **_OPTIONS)(function))
 
 
-def jit_arithmetic(function: Function) -> Function:
-    """As `jit_apart`, for long sums: they run in vector registers only if their terms may be reordered."""
-    options = {"fastmath": {"reassoc", "contract"}, "no_cpython_wrapper": True, **_OPTIONS}
-    return cast(Function, numba.njit(forceinline=False, **options)(function))
-
-
 def cached(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk where a folder allows it."""
     try:

@@ -1,9 +1,9 @@
 """A cell as learners and controllers meet it: many instances that stop at decisions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,15 @@ class Features:
     row: tuple[str, ...]
 
 
+class Hints(NamedTuple):
+    """What has been found to suit a kind of cell, for learners that can use it."""
+
+    passes: int = 1  # how often a decision is worth learning from: more where there is much to learn by heart
+    curiosity: float = 1.0  # a factor on exploring: more where a habit that is second best is easily formed
+    foresight: float = 1.5  # time scales over which an action is judged by events rather than by a value
+    optimiser: Literal["adam", "muon"] = "adam"
+
+
 @dataclass(frozen=True)
 class Declaration:
     instances: int
@@ -50,8 +59,7 @@ class Declaration:
     objective: Objective
     time_scale: float  # seconds: one part's cycle, or one episode's length
     is_deterministic: bool = False  # the same choices always have the same outcomes
-    passes: int = 1  # how often a decision is worth learning from: more where there is much to learn by heart
-    curiosity: float = 1.0  # a factor on exploring: more where a habit that is second best is easily formed
+    hints: Hints = field(default_factory=Hints)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from cellwright.core.process import Decisions, Declaration, Ints, Objective, Status
+from cellwright.core.process import Decisions, Declaration, Hints, Ints, Objective, Status
 from cellwright.gantry.kernel.records import Records
 from cellwright.gantry.kernel.rules import Rule
 from cellwright.gantry.runs import FEATURES, Runs
+
+HINTS = Hints(foresight=0.75, optimiser="muon")
 
 # Lines restart at random times, so that a policy keeps meeting the empty line and they never restart in step.
 EPISODE_CYCLES = 60.0
@@ -28,6 +30,7 @@ class GantryProcess:
             Objective.RATE,
             float(lines[0]["cycle"]),
             is_deterministic=len(lines) == 1 and not lines[0]["is_random"],
+            hints=HINTS,
         )
         self._lengths = EPISODE_CYCLES * lines["cycle"] + EPISODE_PASSAGES * lines["lone_passage"]
         self._rng = np.random.default_rng(seed)
@@ -75,7 +78,9 @@ class MixedProcess(GantryProcess):
         clock = decisions.clock / self._cycles[lines]
         for total, last in ((self._earned, decisions.reward), (self._elapsed, clock)):
             total[lines[over]] = RATE_MEMORY * total[lines[over]] + last[over]
-        return replace(decisions, clock=clock, reward=decisions.reward - self._rates[decisions.instance] * clock)
+        return replace(
+            decisions, clock=clock, reward=decisions.reward - self._rates[decisions.instance] * clock
+        )
 
     def _restart(self, which: Ints) -> None:
         super()._restart(which)

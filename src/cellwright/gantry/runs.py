@@ -19,6 +19,7 @@ FEATURES = Features(CONTEXT_FEATURES, ROW_FEATURES)
 LOG_CHUNK = 4096
 EVENTS_PER_CALL = 1_000_000  # Python regains control this often, so Ctrl-C is heard
 _NO_WEIGHTS = {name: np.zeros((0, 0)) for name in LAYERS} | {f"{name}_bias": np.zeros(0) for name in LAYERS}
+_NO_VALUE = {name: _NO_WEIGHTS[name] for name in ("value", "value_bias")}  # only learners need it
 
 
 class Runs:
@@ -48,7 +49,7 @@ class Runs:
 
     def drive(self, network: Network) -> None:
         """Run all to their ends under a network."""
-        self._driver = self._driver_of(network.weights_for(FEATURES))
+        self._driver = self._driver_of({**network.weights_for(FEATURES), **_NO_VALUE})
         self.advance(self.everyone, Rule.NETWORK)
         if (self.progress != Progress.FINISHED.value).any():
             raise InputError("the policy's scores are not numbers", "Train it again")

@@ -68,12 +68,13 @@ class Collector:
         self._latest = np.full((declared.instances, declared.agents), OPEN)
         self._ended = np.zeros(declared.instances, bool)
         self._carried: Steps | None = None
+        self._store: Steps | None = None  # kept, since fresh memory costs as much as filling it
 
     def collect(self, actor: Actor, decisions: int) -> Experience:
-        """Answer at least this many decisions."""
+        """Answer at least this many decisions. The next call overwrites the steps."""
         capacity = decisions + self._latest.size + len(self._ended)
         successor = np.full(capacity, OPEN)
-        store: Steps | None = None
+        store = self._store if self._store and len(self._store.choice) >= capacity else None
         batches: list[slice] = []
         size = 0
 
@@ -99,7 +100,7 @@ class Collector:
             self._link(asked, indices, successor)
             self._process.act(asked.instance, choice)
         assert store is not None
-        self._carried = store[self._latest[self._latest != OPEN]]
+        self._store, self._carried = store, store[self._latest[self._latest != OPEN]]
         return Experience(store[:size], successor[:size], batches)
 
     def _link(self, asked: Decisions, indices: Ints, successor: Ints) -> None:

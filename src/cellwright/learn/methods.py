@@ -13,6 +13,8 @@ from cellwright.policy.network import Network
 
 PPO_SHARE = 0.9  # of the time, where planning follows
 REHEARSING_INSTANCES = 4
+ADVISED = ppo.Settings(advice_share=0.15)
+FURTHER = ppo.Settings()
 
 
 def learn(
@@ -23,7 +25,7 @@ def learn(
     declared = process.declaration
     if not (declared.is_deterministic and declared.agents == 1 and declared.objective is Objective.RATE):
         # Unadvised, PPO may never discover the swap on a slow line. The graph below needs it to wander.
-        yield from ppo.learn(process, budget, seed, start, heeds_advice=start is None)
+        yield from ppo.learn(process, budget, seed, start, settings=FURTHER if start else ADVISED)
         return
     graph = StateGraph(declared.time_scale)
     shorter = replace(budget, seconds=budget.seconds and PPO_SHARE * budget.seconds)

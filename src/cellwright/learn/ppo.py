@@ -18,7 +18,8 @@ import numpy as np
 import optax
 from threadpoolctl import threadpool_limits
 
-from cellwright.core.process import Decisions, Floats, Ints, Process
+from cellwright.core.arrays import aligned_zeros
+from cellwright.core.process import Decisions, Floats, Hints, Ints, Process
 from cellwright.learn.budget import Budget, Checkpoint
 from cellwright.learn.collector import Collector, Experience
 from cellwright.learn.returns import Advantages
@@ -26,17 +27,36 @@ from cellwright.policy import compiled
 from cellwright.policy.network import Array, Network, Weights, forward, initial_weights
 
 INSTANCES = 512
-DECISIONS_PER_INSTANCE = 32
-BATCHES = 16
-LEARNING_RATE = 3e-3
-ENTROPY_BONUS = 0.04
 VALUE_WEIGHT = 6.0
 CLIP = 0.2
 ADVICE_WEIGHT = 0.5
-ADVICE_SHARE = 0.15  # of the budget, over which that weight falls to nothing
 FORBIDDEN = -1e9
 
-_optimiser = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
+# Muon moves a layer equally far in every direction of its momentum, so rare situations are learnt sooner.
+_DIRECTIONS = {
+    "adam": optax.scale_by_adam(b2=0.99),
+    "muon": optax.contrib.muon(-2.0, beta=0.9, adam_b2=0.99, consistent_rms=0.2),  # it bears twice the rate
+}
+
+
+class Settings(NamedTuple):
+    """The rate and the bonus fall to nothing over the budget."""
+
+    learning_rate: float = 3e-3
+    entropy_bonus: float = 0.04
+    advice_share: float = 0.0  # of the budget, over which the pull towards the process's advice fades
+    decisions_per_instance: int = 32  # in a round
+    batches: int = 16  # in a round
+    weight_decay: float = 0.0
+
+
+class Pulls(NamedTuple):
+    """How hard one update pulls."""
+
+    rate: float = 0.0
+    entropy_bonus: float = 0.0
+    heed: float = 0.0
+    decay: float = 0.0
 
 
 class Batch(NamedTuple):
@@ -57,7 +77,7 @@ def learn(
     seed: int,
     start: Network | None = None,
     observe: Callable[[Experience], None] = lambda experience: None,
-    heeds_advice: bool = False,
+    settings: Settings = Settings(),  # noqa: B008
 ) -> Iterator[Checkpoint]:
     """Yields after every round, until the budget is used. `observe` sees all that is played."""
     with patch.dict(os.environ, PJRT_NPROC="1"):  # read once, when JAX makes its thread pool
@@ -65,36 +85,47 @@ def learn(
     declared = process.declaration
     rng = np.random.default_rng(seed)
     weights = start.weights_for(declared.features) if start else initial_weights(declared.features, rng)
-    state = _optimiser.init(weights)
+    hints = declared.hints
+    state = _optimiser(hints.optimiser).init(weights)
     collector, advantages = Collector(process), Advantages(declared)
-    per_round = declared.instances * DECISIONS_PER_INSTANCE
+    per_round = declared.instances * settings.decisions_per_instance
 
-    def play(weights: Weights) -> Batch:
-        experience = collector.collect(
-            partial(_sample, compiled.machine(weights, declared.rows), rng), per_round
-        )
+    def play(weights: Weights, room: Batch | None) -> Batch:
+        actor = partial(_sample, compiled.machine(weights, declared.rows), rng)
+        experience = collector.collect(actor, per_round)
         observe(experience)
-        return _batches(experience, advantages, rng, per_round)
+        chosen = np.resize(
+            rng.permutation(experience.complete), (settings.batches, per_round // settings.batches)
+        )
+        return _batches(experience, advantages, chosen, room)
 
     with threadpool_limits(1), ThreadPoolExecutor(1) as player:
-        batches = play(weights)
-        _update(weights, state, batches, 0.0, 0.0, 0.0)  # compiles
+        batches, spare = play(weights, None), None
+        jax.block_until_ready(_update(hints.optimiser, weights, state, batches, Pulls()))  # compiles
         seconds, steps, share = 0.0, 0, 0.0
         while share < 1.0:
             began = time.perf_counter()
-            playing = player.submit(play, weights)
-            left = 1.0 - share
-            heed = heeds_advice * ADVICE_WEIGHT * max(1.0 - share / ADVICE_SHARE, 0.0)
-            bonus = ENTROPY_BONUS * declared.curiosity * left
-            on_device = jax.device_put(batches)
-            for _ in range(declared.passes):
-                weights, state = _update(weights, state, on_device, LEARNING_RATE * left, bonus, heed)
+            playing = player.submit(play, weights, spare)
+            pulls = _pulls(settings, hints, share)
+            for _ in range(hints.passes):
+                weights, state = _update(hints.optimiser, weights, state, batches, pulls)
             weights = jax.device_get(weights)
-            batches = playing.result()
+            batches, spare = playing.result(), batches
             seconds += time.perf_counter() - began
             steps += per_round
             share = budget.share_used(seconds, steps)
             yield Checkpoint(Network(weights, declared.features), steps, seconds, share)
+
+
+def _optimiser(name: str) -> Any:
+    return optax.chain(optax.clip_by_global_norm(1.0), _DIRECTIONS[name])
+
+
+def _pulls(settings: Settings, hints: Hints, share: float) -> Pulls:
+    left = 1.0 - share
+    heed = ADVICE_WEIGHT * (1.0 - share / settings.advice_share) if share < settings.advice_share else 0.0
+    bonus = settings.entropy_bonus * hints.curiosity * left
+    return Pulls(settings.learning_rate * left, bonus, heed, settings.weight_decay)
 
 
 def _log_chances(xp: Any, scores: Array, mask: Array) -> Array:
@@ -110,12 +141,11 @@ def _sample(machine: compiled.Machine, rng: np.random.Generator, decisions: Deci
     return choice, np.stack([log_chances[np.arange(len(choice)), choice], values], axis=1)
 
 
-def _batches(experience: Experience, advantages: Advantages, rng: np.random.Generator, count: int) -> Batch:
-    """The complete steps, shuffled, as [BATCHES, size, ...]. A few repeat if needed to keep that shape."""
+def _batches(experience: Experience, advantages: Advantages, chosen: Ints, room: Batch | None) -> Batch:
+    """The chosen steps, as [batches, size, ...]. It overwrites `room`: fresh memory is slow."""
     steps = experience.steps
     log_chance, values = steps.notes.T
     advantage = advantages(experience, values)
-    chosen = np.resize(rng.permutation(experience.complete), (BATCHES, count // BATCHES))
     scaled = (advantage - advantage[chosen].mean()) / (advantage[chosen].std() + 1e-8)
     shown = (
         steps.context,
@@ -127,10 +157,14 @@ def _batches(experience: Experience, advantages: Advantages, rng: np.random.Gene
         log_chance,
     )
     wanted = (scaled.astype(np.float32), (advantage + values).astype(np.float32))
-    return Batch(*(column.take(chosen, axis=0) for column in (*shown, *wanted)))
+    columns = (*shown, *wanted)
+    room = room or Batch(*(aligned_zeros(chosen.shape + each.shape[1:], each.dtype) for each in columns))
+    for column, place in zip(columns, room, strict=True):
+        column.take(chosen, axis=0, out=place, mode="clip")  # other modes copy twice
+    return room
 
 
-def _loss(weights: Weights, batch: Batch, entropy_bonus: Array, heed: Array) -> Array:
+def _loss(weights: Weights, batch: Batch, pulls: Pulls) -> Array:
     scores, values = forward(jnp, weights, batch.context, batch.rows, batch.present)
     log_chances = _log_chances(jnp, scores, batch.mask)
     taken = (log_chances * jax.nn.one_hot(batch.choice, scores.shape[1])).sum(axis=1)
@@ -139,17 +173,23 @@ def _loss(weights: Weights, batch: Batch, entropy_bonus: Array, heed: Array) -> 
     entropy = -(jnp.exp(log_chances) * log_chances).sum(axis=1)
     agreement = (log_chances * batch.advised).sum(axis=1)
     return (
-        VALUE_WEIGHT * (values - batch.target) ** 2 - gain - entropy_bonus * entropy - heed * agreement
+        VALUE_WEIGHT * (values - batch.target) ** 2
+        - gain
+        - pulls.entropy_bonus * entropy
+        - pulls.heed * agreement
     ).mean()
 
 
-@jax.jit
-def _update(
-    weights: Weights, state: Any, batches: Batch, rate: float, entropy_bonus: float, heed: float
-) -> Any:
+@partial(jax.jit, static_argnums=0)
+def _update(optimiser: str, weights: Weights, state: Any, batches: Batch, pulls: Pulls) -> Any:
+    def moved(weight: Array, direction: Array) -> Array:
+        return weight - pulls.rate * (direction + pulls.decay * weight)
+
     def step(carried: tuple[Weights, Any], batch: Batch) -> tuple[tuple[Weights, Any], None]:
         weights, state = carried
-        direction, state = _optimiser.update(jax.grad(_loss)(weights, batch, entropy_bonus, heed), state)
-        return (jax.tree.map(lambda weight, change: weight - rate * change, weights, direction), state), None
+        direction, state = _optimiser(optimiser).update(
+            jax.grad(_loss)(weights, batch, pulls), state, weights
+        )
+        return (jax.tree.map(moved, weights, direction), state), None
 
     return jax.lax.scan(step, (weights, state), batches)[0]

@@ -6,7 +6,6 @@ from cellwright.core.process import Declaration, Floats, Objective, Status
 from cellwright.learn.collector import OPEN, Experience
 
 RATE_HORIZON = 5.0  # time scales over which a rate objective discounts
-TRACE_LENGTH = 1.5  # time scales over which an advantage looks ahead before it trusts the value
 RATE_MEMORY = 0.8
 
 
@@ -21,7 +20,7 @@ class Advantages:
         self._objective = declaration.objective
         scales = {Objective.RATE: RATE_HORIZON, Objective.DISCOUNTED: 1.0, Objective.TOTAL: np.inf}
         self._horizon = scales[self._objective] * declaration.time_scale
-        self._trace = TRACE_LENGTH * declaration.time_scale
+        self._trace = declaration.hints.foresight * declaration.time_scale
         self._earned = self._elapsed = 0.0
 
     @property

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cellwright.core.jit import cached, jit, jit_arithmetic, jit_pasted, source_digest
+from cellwright.core.arrays import aligned_zeros
+from cellwright.core.jit import cached, jit, jit_apart, jit_pasted, source_digest
 from cellwright.core.process import NO_KEY, Decisions, Floats
 from cellwright.policy.network import LAYERS, TIE, Array, Layers, Weights, wired
-from cellwright.policy.vectors import LANES, add_weighted, nonzero_bits
+from cellwright.policy.vectors import LANES, add_scaled, add_weighted, clear, dot, rectify
 
 SOURCES = [Path(__file__).with_name(f"{name}.py") for name in ("compiled", "network", "vectors")]
-CACHE_LINE = 64  # bytes
 
 
 class Layer(NamedTuple):
@@ -47,17 +47,14 @@ def _padded(width: int) -> int:
 
 
 def _zeros(rows: int, width: int) -> Floats:
-    """Aligned, since a vector that straddles two cache lines takes twice as long to load."""
-    size = rows * _padded(width)
-    spare = np.zeros(size + CACHE_LINE, np.float32)
-    return spare[-spare.ctypes.data % CACHE_LINE // spare.itemsize :][:size].reshape(rows, _padded(width))
+    return aligned_zeros((rows, _padded(width)))
 
 
 def _layer(weights: Floats, bias: Floats, rows: int) -> Layer:
     inputs, outputs = weights.shape
     whole, own_bias = _zeros(_padded(inputs), outputs), _zeros(1, outputs)[0]
     whole[:inputs, :outputs], own_bias[:outputs] = weights, bias
-    blocks = _zeros(whole.size // LANES, LANES).reshape(len(own_bias) // LANES, len(whole), LANES)
+    blocks = aligned_zeros((len(own_bias) // LANES, len(whole), LANES))
     blocks[:] = whole.reshape(len(whole), len(blocks), LANES).swapaxes(0, 1)
     return Layer(blocks, own_bias, _zeros(rows, outputs))
 
@@ -68,8 +65,7 @@ def _affine(layer: Layer, inputs: Floats) -> Floats:
         for block in range(len(layer.weights)):
             sums, start = layer.outputs[row, block * LANES :], layer.bias[block * LANES :]
             for first in range(0, inputs.shape[1], LANES):
-                some = inputs[row, first:]
-                add_weighted(sums, start, layer.weights[block, first], some, nonzero_bits(some))
+                add_weighted(sums, start, layer.weights[block, first], inputs[row, first:])
                 start = sums
     return layer.outputs[: len(inputs)]
 
@@ -77,15 +73,15 @@ def _affine(layer: Layer, inputs: Floats) -> Floats:
 @jit_pasted
 def _rectified(values: Floats) -> Floats:
     for row in range(len(values)):
-        for unit in range(values.shape[1]):
-            values[row, unit] = max(values[row, unit], np.float32(0.0))
+        for first in range(0, values.shape[1], LANES):
+            rectify(values[row, first:])
     return values
 
 
 @jit_pasted
 def _summed(values: Floats, more: Floats) -> Floats:
-    for unit in range(values.shape[1]):
-        values[0, unit] += more[0, unit]
+    for first in range(0, values.shape[1], LANES):
+        add_scaled(values[0, first:], more[0, first:], np.float32(1.0))
     return values
 
 
@@ -94,32 +90,31 @@ def _mean(things: Floats, present: Array, means: Floats) -> Floats:
     count = 0
     for row in range(len(things)):
         count += present[row]
-    for unit in range(things.shape[1]):
-        means[0, unit] = 0.0
-    for row in range(len(things)):
-        share = np.float32(present[row] / count)
-        for unit in range(things.shape[1]):
-            means[0, unit] += share * things[row, unit]
+    share = np.float32(1.0 / count)
+    for first in range(0, things.shape[1], LANES):
+        clear(means[0, first:])
+        for row in range(len(things)):
+            if present[row]:
+                add_scaled(means[0, first:], things[row, first:], share)
     return means
 
 
 @jit_pasted
 def _matched(things: Floats, query: Floats, scores: Floats) -> Floats:
     for row in range(len(things)):
-        score = np.float32(0.0)
-        for unit in range(things.shape[1]):
-            score += things[row, unit] * query[0, unit]
-        scores[row] = score
-    return scores[: len(things)]
+        scores[row] = 0.0
+        for first in range(0, things.shape[1], LANES):
+            scores[row] += dot(things[row, first:], query[0, first:])
+    return scores
 
 
 _network = jit_pasted(wired(_affine, _rectified, _summed, _mean, _matched))
 
 
-@jit_arithmetic
-def _work(machine: Machine, count: int) -> float:
-    """Scores its first `count` rows, and returns the value."""
-    return float(_network(machine.layers, machine.context, machine.rows[:count], machine.present)[1][0, 0])
+@jit_apart
+def _work(machine: Machine, count: int) -> None:
+    """On its first `count` rows. The results are in its layers."""
+    _network(machine.layers, machine.context, machine.rows[:count], machine.present)
 
 
 @jit
@@ -150,7 +145,8 @@ def _entry_point(digest: int) -> Any:
                     count = row + 1
                     for feature in range(rows.shape[2]):
                         machine.rows[row, feature] = rows[index, row, feature]
-            values[index] = _work(machine, count)
+            _work(machine, count)
+            values[index] = machine.layers.value.outputs[0, 0]
             for row in range(count):
                 scores[index, row] = machine.layers.scores[row]
         return digest  # closing over it makes it part of the cache key

@@ -11,10 +11,11 @@ from cellwright.core.process import NO_KEY, Decisions, Features, Floats, Ints
 
 Array: TypeAlias = Any  # NumPy's or JAX's
 Weights: TypeAlias = Mapping[str, Array]
+Units: TypeAlias = tuple[int, int, int]  # in the row layer, the wide one and the narrow one
 Operation: TypeAlias = Callable[..., Any]
 
 LAYERS = ("row", "context", "pooled", "hidden", "query", "value")
-ROW_UNITS, WIDE_UNITS, NARROW_UNITS = 32, 96, 64
+UNITS: Units = 32, 96, 64
 TIE = 1e-4  # batched and single arithmetic differ in the last bits
 MOST_STRANGERS = 0.25
 
@@ -30,9 +31,9 @@ def layer_shapes(features: Features, rows: int, wide: int, narrow: int) -> dict[
     }
 
 
-def initial_weights(features: Features, rng: np.random.Generator) -> dict[str, Floats]:
+def initial_weights(features: Features, rng: np.random.Generator, units: Units = UNITS) -> dict[str, Floats]:
     weights: dict[str, Floats] = {}
-    for name, (inputs, outputs) in layer_shapes(features, ROW_UNITS, WIDE_UNITS, NARROW_UNITS).items():
+    for name, (inputs, outputs) in layer_shapes(features, *units).items():
         gain = 0.05 if name in ("query", "value") else 1.4  # start out undecided
         weights[name] = rng.normal(0.0, gain / np.sqrt(max(inputs, 1)), (inputs, outputs)).astype(np.float32)
         weights[f"{name}_bias"] = np.zeros(outputs, np.float32)
@@ -83,7 +84,7 @@ def forward(xp: Any, weights: Weights, context: Array, rows: Array, present: Arr
     def matched(things: Array, query: Array, room: None) -> Array:
         return (things @ query[:, :, None])[:, :, 0]
 
-    network = wired(affine, lambda inputs: xp.maximum(inputs, 0), xp.add, mean, matched)
+    network = wired(affine, lambda inputs: xp.where(inputs > 0, inputs, 0), xp.add, mean, matched)
     scores, values = network(Layers(*LAYERS), context, rows, present)
     return scores, values[:, 0]
 
