@@ -52,14 +52,15 @@ def test_evaluate_prints_json_and_writes_a_valid_trace(model_1, tmp_path):
     rows = [line.split(",") for line in trace.read_text(encoding="utf-8").splitlines()]
     delivered = sum(row[4:6] == ["drop", "Out"] and 600 < float(row[2]) <= 4200 for row in rows)
     assert found["throughput_per_hour"]["mean"] == pytest.approx(delivered / 3)
-    assert (found["policy"], found["stalled_runs"]) == ("swap", 0)
+    assert (found["policy"], found["stalled_runs"]) == ("general", 0)
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["check", "nowhere.yaml"], "no such file"),
-        (["evaluate", "model-1.yaml", "--policy", "swop"], "swap, pull"),
+        (["evaluate", "model-1.yaml", "--policy", "swop"], "general, swap, pull"),
+        (["optimize", "model-1.yaml", "--out", "o", "--from", "swap"], "or scratch"),
         (["evaluate", "model-1.yaml", "--policy", "model-1.yaml"], "not a policy file"),
         (["evaluate", "model-1.yaml", "--runs", "0"], "runs"),
         (["evaluate", "model-1.yaml", "--duration", "3 kg"], "3 kg"),
@@ -82,11 +83,13 @@ def test_names_are_printed_as_they_are(model_1, tmp_path):
     assert "[red]\\u65cb:fire:" in run("check", cell, PYTHONIOENCODING="ascii").stdout
 
 
-def test_optimize_delivers_a_rule_when_training_is_too_short(model_1, tmp_path):
-    line = ("optimize", model_1, "--out", tmp_path, "--steps", 1, "--seed", 5, "--json")
+def test_optimize_delivers_the_general_policy_when_training_is_too_short(model_1, tmp_path):
+    line = ("optimize", model_1, "--out", tmp_path, "--steps", 1, "--from", "scratch", "--seed", 5, "--json")
     printed = json.loads(run(*line).stdout)
     assert printed == json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
-    assert printed["policy"] == "swap"
+    assert (printed["policy"], printed["best_rule"]) == ("general", "swap")
+    assert printed["training"]["start"] == "scratch"
+    assert cellwright.load_policy(tmp_path).cell == cellwright.load(model_1).model_dump(mode="json")
     assert "Training did not beat" in (tmp_path / "report.html").read_text(encoding="utf-8")
     again = cellwright.evaluate(model_1, tmp_path / "policy.safetensors", seed=5).to_dict()
     assert again.items() <= printed.items()
@@ -96,7 +99,8 @@ def test_optimize_delivers_a_rule_when_training_is_too_short(model_1, tmp_path):
 def test_training_repeats_whatever_the_thread_count(model_1, tmp_path):
     for threads in "13":
         limits = dict.fromkeys(("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), threads)
-        assert run("train", model_1, "--out", tmp_path / threads, "--steps", 50_000, **limits).returncode == 0
+        line = ("train", model_1, "--out", tmp_path / threads, "--steps", 50_000, "--from", "scratch")
+        assert run(*line, **limits).returncode == 0
     assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
 
 
@@ -107,9 +111,9 @@ def test_an_interrupted_optimize_leaves_a_whole_policy_and_any_earlier_one(model
 
     with pytest.raises(KeyboardInterrupt):
         cellwright.optimize(model_1, tmp_path, progress=interrupt)
-    assert cellwright.load_policy(tmp_path).name == "swap"
+    assert cellwright.load_policy(tmp_path).name == "general"
     (tmp_path / "policy.safetensors").write_bytes(b"earlier")
     with pytest.raises(KeyboardInterrupt):
         cellwright.optimize(model_1, tmp_path, overwrite=True, progress=interrupt)
     assert (tmp_path / "policy.safetensors").read_bytes() == b"earlier"
-    assert cellwright.load_policy(tmp_path / "unfinished.safetensors").name == "swap"
+    assert cellwright.load_policy(tmp_path / "unfinished.safetensors").name == "general"

@@ -20,12 +20,13 @@ BLOCKS = [
 
 
 @pytest.mark.parametrize(("language", "code"), BLOCKS)
-def test_block(language, code, tmp_path, monkeypatch):
+def test_block(language, code, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     if language == "python":
         exec(code, names := {})
         assert "cell" in names
     else:
+        request.getfixturevalue("rules_only")  # a network would take much longer, and tell no more
         Path("cell.yaml").write_text(code, encoding="utf-8")
         cell = "cell.yaml"
         if code.startswith("kind: assembly") and "tasks:" not in code:  # a log is to supply them

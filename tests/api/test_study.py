@@ -17,7 +17,7 @@ FASTER = {"scale": "speed", "by": 2}
 SHORT = {"runs": 8, "duration": "2 h", "warmup": "10 min"}
 
 
-def test_gains_bounds_and_ranking_match_the_hand_computed_cycles():
+def test_gains_bounds_and_ranking_match_the_hand_computed_cycles(rules_only):
     result = cellwright.study(one_machine())
     seconds = {"Gantry g 20% faster": 36 - 8 / 6, "Step turn 10% shorter": 34.2, "Handling 20% shorter": 34}
     found = {finding.name: finding for finding in result.variations}
@@ -54,7 +54,7 @@ def test_the_slowest_and_most_random_cell_sets_the_runs():
     assert found.mean == pytest.approx(3600 / 618 - 100, abs=2 * found.margin)
 
 
-def test_a_gain_that_supply_forbids_is_not_claimed():
+def test_a_gain_that_supply_forbids_is_not_claimed(rules_only):
     cell = one_machine(source={"arrivals": {"exponential": 100}})
     result = cellwright.study(cell, vary={"variations": {"Faster": FASTER}})
     assert result.variations[0].verdict == "unclear"
@@ -155,7 +155,7 @@ def test_the_command_runs_the_manuals_file(model_1, tmp_path):
         re.search(r"(?s)```yaml\n(.*?)```", manual)[1], encoding="utf-8"
     )
     options = ["--vary", vary, "--shift", "20min", "--runs", "4", "--duration", "1h", "--json"]
-    line = [sys.executable, "-m", "cellwright", "study", model_1, *options]
+    line = [sys.executable, "-m", "cellwright", "study", model_1, "--policy", "swap", *options]
     found = json.loads(subprocess.run(line, capture_output=True, check=True).stdout)
     assert (len(found["variations"]), len(found["grid"]), found["shift_s"]) == (7, 8, 1200)
     for entry in (found["base"], *found["variations"], *found["grid"]):

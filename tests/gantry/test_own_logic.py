@@ -56,7 +56,7 @@ def test_fetching_ahead_comes_last_whatever_its_row():
     assert handled[3:6] == [("pick", "M"), ("drop", "M"), ("drop", "Out")]
 
 
-def test_a_table_is_a_candidate_for_the_default_policy():
+def test_a_table_is_a_candidate_for_the_default_policy(rules_only):
     assert cellwright.evaluate(two_outputs(priorities=[{"at": "Out"}])).policy == "priorities"
     assert cellwright.evaluate(two_outputs(priorities=[{"at": "Far"}])).policy != "priorities"
     with pytest.raises(cellwright.InputError, match="no such file or built-in"):
@@ -142,7 +142,7 @@ def test_the_command_takes_a_file_and_a_function(logic):
     assert "Traceback" not in failed.stderr
 
 
-def test_optimize_reports_a_baseline_and_says_when_to_keep_it(logic):
+def test_optimize_reports_a_baseline_and_says_when_to_keep_it(logic, rules_only):
     for baseline, lead in ((nearest, 0), (f"{logic}:farthest", 10)):
         result = cellwright.optimize(two_outputs(), baseline=baseline, steps=1, warmup=0, duration="1 h")
         assert result["candidates"]["own"]["delivered_less_this"]["mean"] == lead

@@ -7,6 +7,8 @@ from gantry.cells import one_machine, seconds_a_part, trace
 import cellwright
 from cellwright.core.distributions import read_time
 
+pytestmark = pytest.mark.usefixtures("rules_only")
+
 NO_HANDLING = {"handling": {"pick": 0, "drop": 0}, "gantry": {"speed": 1e6, "grippers": 2}}
 
 

@@ -3,6 +3,8 @@
 import pytest
 from gantry.cells import one_machine, seconds_a_part
 
+pytestmark = pytest.mark.usefixtures("rules_only")
+
 INSTANT = 1e6  # m/s
 HANDLED = {"handling": {"pick": 2, "drop": 3}}
 

@@ -16,6 +16,7 @@ from cellwright.core.statistics import Estimate, estimate
 TIGHT = 0.005  # an interval's margin, as a share of the mean
 TIE = 0.001  # a smaller lead may be no more than where a run happens to end
 MOST_TIE_BREAKS = 2  # times that the runs are doubled to tell the best two apart
+DUEL_RUNS = (1, 4, 16)  # as multiples of the first runs
 
 
 class Purpose(IntEnum):
@@ -99,6 +100,21 @@ class Trial:
             if ahead := trial._outcome_if_ahead(controller, outcomes[best]):
                 best, outcomes[name] = name, ahead
         return best
+
+    def is_clearly_better(self, challenger: Controller, holder: Controller) -> bool:
+        """Runs are added while it may have a lead that would show in a result. Then its mean decides."""
+        pair, first = (challenger, holder), self.first_runs(holder)
+        outcomes = [self.run(each, first) for each in pair]
+        for times in DUEL_RUNS:
+            if times > 1:
+                outcomes = [self._extended(*each, times * first) for each in zip(pair, outcomes, strict=True)]
+            gap, size = self.difference(*outcomes), abs(float(outcomes[1].values.mean()))
+            lead = self.metric.sign * gap.mean
+            if lead > max(gap.margin, TIE * size):
+                return True
+            if lead + gap.margin <= TIGHT * size:
+                return False
+        return lead > TIGHT * size
 
     def _outcome_if_ahead(self, controller: Controller, other: Outcome) -> Outcome | None:
         """The runs are doubled while it seems ahead, but not clearly."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,7 +11,7 @@ from cellwright.analysis.trial import Purpose, Trial
 from cellwright.api.arguments import PathArgument
 from cellwright.api.cells import Check
 from cellwright.core.errors import InputError, fixed_word
-from cellwright.core.kind import RANDOM
+from cellwright.core.kind import GENERAL, RANDOM, Bench
 from cellwright.core.outcome import Horizon
 from cellwright.core.own_code import is_reference, load_function
 from cellwright.core.process import BuiltIn, Controller, OwnFunction
@@ -20,6 +21,10 @@ from cellwright.policy.file import Policy, read_policy
 PolicyArgument: TypeAlias = Policy | PathArgument | Callable[[Any], Any]
 OWN = "own"  # among the candidates: the baseline that the user brought
 POLICY_FILE = "policy.safetensors"
+SHORT_EFFORT = 0.4  # the share of the usual run on which networks are judged
+SHORT_EXACT_EFFORT = 0.2  # less still for a lone run, which cannot be batched
+
+_read_once = cache(read_policy)
 
 
 class Named(NamedTuple):
@@ -51,8 +56,40 @@ def selection(subject: Check, seed: int, horizon: Horizon, progress: Progress) -
     return Trial(subject.bench, metric, Purpose.SELECTION.seed(seed), horizon, progress, "Choosing the best")
 
 
+def short_horizon(bench: Bench) -> Horizon:
+    return bench.horizon(effort=SHORT_EFFORT if bench.is_random else SHORT_EXACT_EFFORT)
+
+
+def general(subject: Check) -> Policy | None:
+    """The pretrained policy, if this kind of cell has one."""
+    return _read_once(subject.kind.general) if subject.kind.general else None
+
+
+def general_or(subject: Check, rule: Named, choosing: Trial, rule_holds: bool = False) -> Named:
+    """The general policy unless the rule is clearly better, or the other way round.
+
+    A network's decision costs many times a rule's, and fewer runs would save little, so they are shortened.
+    """
+    if not subject.kind.general:
+        return rule
+    pretrained = resolve(subject, GENERAL)
+    holder, challenger = (rule, pretrained) if rule_holds else (pretrained, rule)
+    horizon = min(choosing.horizon, short_horizon(subject.bench), key=lambda each: each.end)
+    duel = replace(choosing, horizon=horizon)
+    return challenger if duel.is_clearly_better(challenger.controller, holder.controller) else holder
+
+
+def names_general(policy: PolicyArgument | None) -> bool:
+    return isinstance(policy, str) and fixed_word(policy) == GENERAL
+
+
 def resolve(subject: Check, policy: PolicyArgument) -> Named:
     built_in = [*subject.bench.baselines, RANDOM]
+    if names_general(policy):
+        if pretrained := general(subject):
+            return Named(GENERAL, pretrained.controller)
+        fix = "Leave it out, or give a policy that was trained for this cell"
+        raise InputError(f"there is no pretrained policy for {subject.cell.kind} cells", fix, value=policy)
     if isinstance(policy, Policy):
         return _suited(subject, policy, built_in, "")
     if isinstance(policy, str) and fixed_word(policy) in built_in:
@@ -64,7 +101,8 @@ def resolve(subject: Check, policy: PolicyArgument) -> Named:
         return Named(name, OwnFunction(name, policy))
     # Path.exists would raise for a name that is too long.
     if not isinstance(policy, str | os.PathLike) or not os.path.exists(policy):  # noqa: PTH110
-        fix = f"Give a policy file, FILE.py:FUNCTION, or one of: {', '.join(built_in)}"
+        names = [GENERAL] * bool(subject.kind.general) + built_in
+        fix = f"Give a policy file, FILE.py:FUNCTION, or one of: {', '.join(names)}"
         raise InputError("there is no such file or built-in policy", fix, ("policy",), str(policy))
     return _suited(subject, load_policy(policy), built_in, str(policy))
 

@@ -111,8 +111,9 @@ def evaluate(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Evaluation:
-    """Simulates a policy: a `Policy`, its file, or a built-in name. The default is the best rule.
+    """Simulates a policy: a `Policy`, its file, or a built-in name.
 
+    The default is the pretrained `general`, or the best rule if that is clearly better or there is no other.
     `duration` is measured after `warmup`, and both follow from the cell if not given. Without `runs`, runs
     are added until the interval is within 0.5% of the mean. `trace` names a CSV file for every action.
     `replay` names a timing log, whose runs are played instead.
@@ -131,7 +132,8 @@ def evaluate(
     controllers.prepare(subject, progress)
     if named is None:
         choosing = controllers.selection(simulated, seed, horizon, progress)
-        named = controllers.resolve(subject, choosing.best_of(controllers.baselines(simulated)))
+        rule = controllers.resolve(subject, choosing.best_of(controllers.baselines(simulated)))
+        named = controllers.general_or(simulated, rule, choosing)
     trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress)
     outcome = trial.run(named.controller, runs)
     if trace is not None:

@@ -14,9 +14,17 @@ from cellwright.api.cells import Check, check
 from cellwright.api.controllers import OWN, POLICY_FILE, Named, PolicyArgument
 from cellwright.api.evaluation import Evaluation
 from cellwright.api.results import Result, values
-from cellwright.api.training import Training, budget_of, checkpoint_trial, checkpoints
+from cellwright.api.training import (
+    Start,
+    Training,
+    budget_of,
+    checkpoint_trial,
+    checkpoints,
+    origin,
+    start_of,
+)
 from cellwright.core.files import write_text
-from cellwright.core.kind import Fact
+from cellwright.core.kind import GENERAL, Fact
 from cellwright.core.process import Controller
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Section
@@ -47,9 +55,10 @@ class Optimization(Result):
 
     policy: Policy
     best_rule: str
-    candidates: Mapping[str, Evaluation]  # the rules and the learned policy, on the same runs
+    candidates: Mapping[str, Evaluation]  # the rules, the general and the learned policy, on the same runs
     variations: tuple[Variation, ...]
     training: Training | None  # none if a rule is proven to be the best
+    rule_level: float | None  # the best rule's mean on the runs that judged the checkpoints
     findings: tuple[Fact, ...]
 
     @property
@@ -116,6 +125,7 @@ def optimize(
     *,
     time: TimeArgument = None,
     steps: int | None = None,
+    start: PolicyArgument | None = None,
     runs: int | None = None,
     duration: TimeArgument = None,
     warmup: TimeArgument = None,
@@ -124,7 +134,7 @@ def optimize(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Optimization:
-    """Trains a policy, and delivers it or the best rule, whichever is better.
+    """Trains a policy, and delivers it, the pretrained `general` or the best rule, whichever is best.
 
     Writes policy.safetensors, results.json and report.html into the folder `out`. From the start, the first
     holds the best policy so far. `baseline` is a function or a policy of your own to compare with.
@@ -134,6 +144,7 @@ def optimize(
     budget, runs, seed = budget_of(time, steps), run_count(runs), whole_number(seed, "seed", 0)
     horizon, folder = subject.horizon(warmup, duration), None if out is None else Path(out)
     own = None if baseline is None else controllers.resolve(subject, baseline)
+    first = start_of(subject, start)
     if folder:
         claim([folder / name for name in FILES], overwrite, cell)
     earlier = folder and any((folder / name).exists() for name in FILES)
@@ -148,18 +159,25 @@ def optimize(
     made_for, slow = subject.cell.model_dump(mode="json"), controllers.baselines(subject, slow=True)
     rule = Policy(rules[next(iter(rules)) if subject.bench.is_solved else selection.best_of(rules)], made_for)
     keep(rule)
-    training = None if subject.bench.is_solved else _train(subject, budget, seed, rule, keep, progress)
-    learned = [training.policy] if training else []
-    finalists = {
-        each.name: each for each in (rule, *learned, *(Policy(one, made_for) for one in slow.values()))
-    }
+    untrained = {rule.name: rule}
+    if general := controllers.general(subject):
+        untrained[GENERAL] = Policy(general.controller, made_for, origin(subject, GENERAL))
+    ahead = controllers.general_or(subject, Named(rule.name, rule.controller), selection, rule_holds=True)
+    keep(untrained[ahead.name])
+    training, level = None, None
+    if not subject.bench.is_solved:
+        training, level = _train(subject, budget, seed, first, (rule, untrained[ahead.name]), keep, progress)
+    # Training that left the general policy as it was adds no candidate.
+    learned = [training.policy] if training and training.policy.name != GENERAL else []
+    finalists = untrained | {each.name: each for each in learned}
+    finalists |= {name: Policy(one, made_for) for name, one in slow.items()}
     policy = finalists[selection.best_of({name: each.controller for name, each in finalists.items()})]
     keep(policy)
 
     trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress, "Measuring on fresh runs")
     entrants: dict[str, Controller] = {each.name: each.controller for each in (policy, *learned)}
-    entrants |= rules | slow
-    if own:
+    entrants |= ({GENERAL: general.controller} if general else {}) | rules | slow
+    if own and not controllers.names_general(baseline):
         entrants[OWN] = own.controller
     candidates = _side_by_side(subject, trial, [Named(*entrant) for entrant in entrants.items()], runs)
     stressed = [candidates[name].named for name in dict.fromkeys((policy.name, rule.name))]
@@ -167,7 +185,7 @@ def optimize(
     variations = tuple(_variations(subject, trial, stressed, varied_runs, warmup, duration))
     progress("Comparing with the best that is possible", None)
     findings = tuple(subject.bench.simulator.findings(policy.controller, seed, horizon))
-    result = Optimization(policy, rule.name, candidates, variations, training, findings)
+    result = Optimization(policy, rule.name, candidates, variations, training, level, findings)
     if folder and best_so_far:
         progress("Writing the report", None)
         page = result.to_html()
@@ -181,16 +199,19 @@ def _train(
     subject: Check,
     budget: Budget,
     seed: int,
-    rule: Policy,
+    start: Start,
+    rivals: tuple[Policy, Policy],
     keep: Callable[[Policy], None],
     progress: Progress,
-) -> Training:
-    judge = checkpoint_trial(subject, seed)
-    to_beat = judge.run(rule.controller, judge.first_runs(rule.controller))
-    for training in checkpoints(subject, budget, seed, None, progress):
+) -> tuple[Training, float]:
+    """`rivals` are the best rule, whose score is returned too, and the best policy so far."""
+    judge, (rule, best) = checkpoint_trial(subject, seed), (each.controller for each in rivals)
+    by_rule = judge.run(rule, judge.first_runs(rule))
+    to_beat = by_rule if best is rule else judge.run(best, judge.first_runs(best))
+    for training in checkpoints(subject, budget, seed, start, progress):
         if judge.metric.sign * judge.difference(training.outcome, to_beat).mean > 0:
             keep(training.policy)
-    return training
+    return training, float(by_rule.values.mean())
 
 
 def _side_by_side(

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from cellwright.api.controllers import OWN
 from cellwright.api.results import figures
-from cellwright.api.training import Training, checkpoint_trial
+from cellwright.api.training import SCRATCH, Training
+from cellwright.core.kind import GENERAL
 from cellwright.core.sections import Bar, Bars, Bullets, Curves, Figure, Figures, Section, Series, Table, Text
 from cellwright.core.statistics import rounded
 
@@ -32,7 +33,26 @@ def report(result: "Optimization") -> list[Section]:
 
 
 def _label(name: str) -> str:
-    return {"learned": "Learned policy", OWN: "Your own logic"}.get(name, f"Rule {name}")
+    labels = {"learned": "Learned policy", GENERAL: "General policy", OWN: "Your own logic"}
+    return labels.get(name, f"Rule {name}")
+
+
+def _ways(result: "Optimization") -> dict[str, str]:
+    """How each candidate decides."""
+    is_unchanged = result.training and result.training.is_unchanged
+    return {
+        **result.evaluation.subject.bench.baselines,
+        GENERAL: "the pretrained network, with no training on this cell",
+        "learned": "the network given, unchanged" if is_unchanged else "a network, trained on this cell",
+    }
+
+
+def _network_delivered(result: "Optimization") -> str:
+    if result.policy.name == GENERAL:
+        return "Training did not beat the pretrained general policy, so that is delivered."
+    if result.training and result.training.is_unchanged:
+        return "Training did not beat the policy that it started from, so that is delivered."
+    return "The learned policy is delivered."
 
 
 def _answer(result: "Optimization") -> Section:
@@ -41,17 +61,22 @@ def _answer(result: "Optimization") -> Section:
     found = own.headlines()
     if how := subject.bench.baselines.get(own.policy):
         why = "Training did not beat" if result.training else "Nothing is random, and no controller can beat"
+        if GENERAL in result.candidates:
+            why = "Neither training nor the pretrained general policy beat"
         verdict = f"{why} the rule {own.policy}, so that rule is delivered: {how}."
     else:
         lead = result.lead_over(rule.policy)
         is_clear = own.trial.metric.sign * lead.mean > lead.margin
-        verdict = "The learned policy is delivered. " + (
+        verdict = f"{_network_delivered(result)} " + (
             f"It beats the best rule, {rule.policy}."
             if is_clear
             else f"It was ahead of the best rule, {rule.policy}, when chosen; fresh runs show no clear lead."
         )
         share = f"{lead.mean / rule.estimate.mean:+.1%}" if rule.estimate.mean else ""
         found.append(Figure("Against the best rule", f"{lead.text(own.estimate.mean, '+')} {unit}", share))
+    if GENERAL in result.candidates and own.policy != GENERAL:
+        untrained = result.estimate_of(GENERAL).text(own.estimate.mean)
+        found.append(Figure("With no training", f"{untrained} {unit}", "the general policy"))
     if OWN in result.candidates:
         gap = result.lead_over(OWN)
         found.append(Figure("Against your own logic", f"{gap.text(own.estimate.mean, '+')} {unit}"))
@@ -77,7 +102,7 @@ def _candidates(result: "Optimization") -> Table:
                 _label(name),
                 result.estimate_of(name).text(size),
                 "" if name == own.policy else result.candidates[name].less(own).text(size, "+"),
-                {**own.subject.bench.baselines, "learned": "a network, trained on this cell"}.get(name, ""),
+                _ways(result).get(name, ""),
             )
             for name in _ranked(result)
         ),
@@ -132,12 +157,13 @@ def _variations(result: "Optimization") -> Section:
 
 def _learning(result: "Optimization", training: Training) -> Section:
     own, curve = result.evaluation, training.curve
-    metric, rule = own.trial.metric, result.candidates[result.best_rule].named.controller
-    judge = checkpoint_trial(own.subject, own.trial.seed)
-    level = float(judge.run(rule, judge.first_runs(rule)).values.mean())
+    levels = () if result.rule_level is None else ((_label(result.best_rule), result.rule_level),)
     scores = Series("Learned policy", *zip(*((p.seconds, p.score.mean) for p in curve), strict=True))
-    chart = Curves("Seconds of training", metric.heading, (scores,), ((_label(result.best_rule), level),))
+    chart = Curves("Seconds of training", own.trial.metric.heading, (scores,), levels)
     text = f"The policy practised {training.effort}. Each point is a short test of it at that time."
+    if training.start != SCRATCH:
+        start = "the general policy" if training.start == GENERAL else "the policy given"
+        text += f" The first is {start}, which it started from."
     return Section("Learning curve", (Text(text), chart))
 
 

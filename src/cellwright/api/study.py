@@ -113,7 +113,7 @@ class Study(Result):
     variations: tuple[Finding, ...]  # in the file's order, or the best first if they are the kind's own
     grid: tuple[Finding, ...]
     plan: Plan
-    policy: str | None  # none if each cell has its own best rule
+    policy: str | None  # none if one was chosen for each cell
     is_diagnosis: bool  # the variations are the kind's own
 
     @property
@@ -181,9 +181,9 @@ def study(
 ) -> Study:
     """Compares a cell with changed copies of it: those in `vary`, or else the usual improvements.
 
-    `vary` is a file, or plain data of its form. Without a `policy`, each cell runs under its own best rule.
-    With a `target`, each gets its chance of reaching that in one `shift`. Writes study.json, study.xlsx and
-    study.html into the folder `out`. The other arguments are those of `evaluate`.
+    `vary` is a file, or plain data of its form. Without a `policy`, each cell runs under `general` or its own
+    best rule. With a `target`, each gets its chance of reaching that in one `shift`. Writes study.json,
+    study.xlsx and study.html into the folder `out`. The other arguments are those of `evaluate`.
     """
     subject = check(cell)
     runs, seed = run_count(runs), whole_number(seed, "seed", 0)
@@ -203,7 +203,7 @@ def study(
     shifts = study_runs.shift_horizons(subjects, spans, plan.shift) if plan.shift else []
     controllers.prepare(subject, progress)
     entrants = (
-        study_runs.best_rules(subjects, spans, seed, progress)
+        study_runs.defaults(subjects, spans, seed, progress)
         if policy is None
         else study_runs.under_policy(subjects, [case.name for case in cases], policy, progress)
     )

@@ -70,17 +70,29 @@ def under_policy(
     return _planned(subjects, resolve, progress)
 
 
-def best_rules(
+def defaults(
     subjects: Sequence[Check], spans: Sequence[Horizon], seed: int, progress: Progress
 ) -> list[Named]:
-    """Plans that are equally good on paper differ in practice, and that luck must not pass for a change's
-    effect. So the base may take any cell's plan that suits it, and every cell may keep the base's choice."""
-    offers = _planned(subjects, lambda index: controllers.baselines(subjects[index]), progress)
-    rules = [[Named(*each) for each in offer.items()] for offer in offers]
+    """The base is run as by `evaluate`. The others keep to its choice between the general policy and a rule
+    unless that is clearly worse, since a switch by luck would pass for a change's effect."""
     selections = [
         controllers.selection(subject, seed, _shortened(span), silent)
         for subject, span in zip(subjects, spans, strict=True)
     ]
+    rules = _best_rules(subjects, selections, progress)
+    first, *others = told(selections, progress, "Choosing the policies")
+    base = controllers.general_or(subjects[0], rules[0], first)
+    return [base] + [
+        base if subject is subjects[0] else controllers.general_or(subject, rule, trial, base == rules[0])
+        for subject, rule, trial in zip(subjects[1:], rules[1:], others, strict=True)
+    ]
+
+
+def _best_rules(subjects: Sequence[Check], selections: Sequence[Trial], progress: Progress) -> list[Named]:
+    """Plans that are equally good on paper differ in practice, and that luck must not pass for a change's
+    effect. So the base may take any cell's plan that suits it, and every cell may keep the base's choice."""
+    offers = _planned(subjects, lambda index: controllers.baselines(subjects[index]), progress)
+    rules = [[Named(*each) for each in offer.items()] for offer in offers]
     first, *others = told(selections, progress, "Choosing the rules")
     plans = [named for own in rules[1:] for named in own if _plan_of(named)]
     base = _best(first, [*rules[0], *plans])

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from cellwright.analysis.acceptance import ASSURED_PERCENT
 from cellwright.api.results import figures
 from cellwright.api.study_charts import chance_bars, difference_bars, grid_curves
+from cellwright.core.kind import GENERAL
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Block, Bullets, Figure, Figures, Section, Table, Text
 from cellwright.core.statistics import Estimate, rounded
@@ -52,6 +53,10 @@ def answer(study: "Study") -> str:
 def method(study: "Study") -> list[str]:
     own = study.base.evaluation
     control = "Each ran under its own best rule, chosen on separate runs."
+    if _uses_general(study):
+        control = (
+            "Each ran under the pretrained policy general or its own best rule, chosen on separate runs."
+        )
     return [
         f"Every cell met the same {own.method}, on seed {own.trial.seed}.",
         *_longer_runs(study),
@@ -62,6 +67,10 @@ def method(study: "Study") -> list[str]:
         "Each change is tried alone, and gains do not add up. Costs are not considered.",
         "All figures come from a simulation of the cell file, and are only as good as the times in it.",
     ]
+
+
+def _uses_general(study: "Study") -> bool:
+    return any(finding.evaluation.policy == GENERAL for finding in study.findings)
 
 
 def _longer_runs(study: "Study") -> Iterator[str]:
@@ -95,7 +104,8 @@ def _best_change(study: "Study") -> Iterator[str]:
 
 def _opening(study: "Study") -> tuple[Block, ...]:
     own = study.base.evaluation
-    note = "in every cell" if study.policy else "the best rule for the base"
+    why = "no rule is clearly better for the base" if own.policy == GENERAL else "the best rule for the base"
+    note = "in every cell" if study.policy else why
     found = (
         *own.headlines(),
         Figure("Policy", own.policy, note),
@@ -139,7 +149,7 @@ def _comparison(
         "Verdict",
         *["95th pct."] * has_tail,
         "Bound",
-        "Rule",
+        "Policy" if _uses_general(study) else "Rule",
     )
     entries = [
         (

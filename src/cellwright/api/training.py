@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +13,13 @@ from cellwright.api.cells import Check, check
 from cellwright.api.controllers import PolicyArgument
 from cellwright.api.results import Result
 from cellwright.core.errors import InputError, fixed_word, suggest
+from cellwright.core.kind import GENERAL
 from cellwright.core.outcome import Outcome
 from cellwright.core.progress import Progress, silent
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Figure, Figures, Section
 from cellwright.core.statistics import Estimate
-from cellwright.learn.budget import Budget
+from cellwright.learn.budget import Budget, Checkpoint
 from cellwright.policy.file import Policy
 from cellwright.policy.network import Network
 
@@ -25,8 +27,12 @@ METHODS = ("ppo",)
 DEFAULT_SECONDS = 60.0
 CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.9, 1.0)  # shares of the budget
 LONGEST_UNCHECKED_S = 60.0
-CHECKPOINT_EFFORT = 0.4
-SHORTER_EXACT_RUN = 0.2  # a lone run cannot be batched, so a checkpoint gets this share of the usual one
+SCRATCH = "scratch"
+
+
+class Start(NamedTuple):
+    name: str  # scratch, general, or what the caller gave
+    network: Network | None = None
 
 
 class CurvePoint(NamedTuple):
@@ -49,10 +55,20 @@ class Training(Result):
     def effort(self) -> str:
         return f"{self.curve[-1].steps:,} decisions in {format_duration(self.curve[-1].seconds)}"
 
+    @property
+    def start(self) -> str:
+        return str(self.policy.training["start"])
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether the policy is still the one that training started from."""
+        return not self.policy.training["steps"]
+
     def to_dict(self) -> dict[str, Any]:
         key = self.subject.kind.metric.key
         return {
             "method": self.policy.training["method"],
+            "start": self.start,
             "seed": self.policy.training["seed"],
             "steps": self.curve[-1].steps,
             "seconds": self.curve[-1].seconds,
@@ -64,7 +80,8 @@ class Training(Result):
         metric = self.subject.kind.metric
         note = "on the runs that chose it; evaluate gives an unbiased figure"
         found = (Figure("Trained on", self.effort), Figure(metric.label, f"{self.score} {metric.unit}", note))
-        return [Section(self.subject.title, (Figures(found),))]
+        start = Figure("Started from", self.start, "kept as it was: training did worse" * self.is_unchanged)
+        return [Section(self.subject.title, (Figures((start, *found)),))]
 
 
 def budget_of(time: TimeArgument, steps: int | None) -> Budget:
@@ -75,25 +92,45 @@ def budget_of(time: TimeArgument, steps: int | None) -> Budget:
     return Budget(steps=whole_number(steps, "steps", 1))
 
 
+def start_of(subject: Check, start: PolicyArgument | None) -> Start:
+    if start is None:
+        start = GENERAL if subject.kind.general else SCRATCH
+    if isinstance(start, str) and fixed_word(start) == SCRATCH:
+        return Start(SCRATCH)
+    if not isinstance(network := controllers.resolve(subject, start).controller, Network):
+        fix = f"Give a learned policy, or {SCRATCH}"
+        raise InputError("this is a rule, which cannot be trained further", fix, value=start)
+    return Start(GENERAL if controllers.names_general(start) else str(start), network)
+
+
+def origin(subject: Check, start: str) -> dict[str, Any]:
+    """What a policy's file says of it before the first step."""
+    time_scale = subject.bench.simulator.process(1, 0).declaration.time_scale
+    return {"start": start, "steps": 0, "time_scale_s": time_scale}
+
+
 def checkpoint_trial(subject: Check, seed: int) -> Trial:
-    bench = subject.bench
-    horizon = bench.horizon(effort=CHECKPOINT_EFFORT if bench.is_random else SHORTER_EXACT_RUN)
-    return Trial(bench, subject.kind.metric, Purpose.CHECKPOINTS.seed(seed), horizon)
+    horizon = controllers.short_horizon(subject.bench)
+    return Trial(subject.bench, subject.kind.metric, Purpose.CHECKPOINTS.seed(seed), horizon)
 
 
 def checkpoints(
-    subject: Check, budget: Budget, seed: int, start: Network | None, progress: Progress
+    subject: Check, budget: Budget, seed: int, start: Start, progress: Progress
 ) -> Iterator[Training]:
-    """Yields whenever a checkpoint has been judged. A later one is kept unless it is clearly worse."""
+    """Yields whenever a checkpoint has been judged. A later one is kept unless it is clearly worse.
+
+    A policy to start from is the first of them.
+    """
     progress("Preparing to train", None)
     from cellwright.learn import methods
 
     trial, make_process = checkpoint_trial(subject, seed), subject.bench.simulator.process
     cell, sign = subject.cell.model_dump(mode="json"), trial.metric.sign
-    how = {"method": "ppo", "seed": seed, "time_scale_s": make_process(1, 0).declaration.time_scale}
+    how = {"method": "ppo", "seed": seed} | origin(subject, start.name)
     curve: list[CurvePoint] = []
     checked_share, checked_seconds = -1.0, 0.0
-    for checkpoint in methods.learn(make_process, budget, Purpose.TRAINING.seed(seed), start):
+    learned = methods.learn(make_process, budget, Purpose.TRAINING.seed(seed), start.network)
+    for checkpoint in chain([Checkpoint(start.network, 0, 0.0, 0.0)] if start.network else [], learned):
         progress("Training", checkpoint.share)
         overdue = budget.steps is None and checkpoint.seconds > checked_seconds + LONGEST_UNCHECKED_S
         if curve and not overdue and not any(checked_share < share <= checkpoint.share for share in CHECK_AT):
@@ -124,23 +161,20 @@ def train(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Training:
-    """Trains for `time` (60 s by default) or for `steps` decisions, from scratch or from the policy `start`.
+    """Trains for `time` (60 s by default) or for `steps` decisions.
 
+    `start` is a policy to go on from, or "scratch". The default is "general", where the kind of cell has it.
     The file `out` always holds the best policy so far. The same seed and steps give the same policy.
     """
     subject = check(cell)
     budget, seed = budget_of(time, steps), whole_number(seed, "seed", 0)
     if fixed_word(method) not in METHODS:
         raise InputError("unknown method", suggest(method, METHODS), ("method",), method)
-    network = None if start is None else controllers.resolve(subject, start).controller
-    if network is not None and not isinstance(network, Network):
-        raise InputError(
-            "this is a rule, which cannot be trained further", "Give a learned policy", value=start
-        )
+    first = start_of(subject, start)
     if out is not None:
         claim([Path(out)], overwrite, cell)
     controllers.prepare(subject, progress)
-    for training in checkpoints(subject, budget, seed, network, progress):
+    for training in checkpoints(subject, budget, seed, first, progress):
         if out is not None:
             training.policy.write(out)
     return training

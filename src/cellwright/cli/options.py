@@ -10,8 +10,17 @@ PolicyName = Annotated[
     str | None,
     Option(
         metavar="P",
-        help="A policy file, a rule (lines: swap, pull, nearest, fifo, priorities; assembly: fixed, balance, "
-        "greedy, alone, replan), random, or FILE.py:FUNCTION. Default: the best rule.",
+        help="A policy file, general (pretrained, for lines), a rule (lines: swap, pull, nearest, fifo, "
+        "priorities; assembly: fixed, balance, greedy, alone, replan), random, or FILE.py:FUNCTION. "
+        "Default: general, unless a rule is clearly better; for assembly, the best rule.",
+    ),
+]
+Start = Annotated[
+    str | None,
+    Option(
+        "--from",
+        metavar="POLICY",
+        help="A policy file to go on from, general or scratch. Default: general; for assembly, scratch.",
     ),
 ]
 Runs = Annotated[

@@ -12,6 +12,7 @@ from cellwright.core.process import BuiltIn, Controller, Features, Process
 from cellwright.core.sections import Section
 
 RANDOM = "random"  # a built-in controller of every kind
+GENERAL = "general"  # the built-in name of a kind's pretrained policy
 
 
 @dataclass(frozen=True)
@@ -159,3 +160,4 @@ class Kind:
     metric: Metric
     examples: Path  # a folder of cell files, each opening with a one-line comment
     fit: Callable[[FitRequest], Fitted] | None = None  # estimates a cell's times from a log
+    general: Path | None = None  # a policy file that suits every cell of the kind

@@ -119,4 +119,5 @@ GANTRY = Kind(
         "throughput_per_hour", "Throughput", "parts/h", True, "upper_bound_per_hour", "Upper bound"
     ),
     examples=Path(__file__).parent / "examples",
+    general=Path(__file__).parent / "general.safetensors",
 )

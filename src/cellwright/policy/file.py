@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from cellwright.core.errors import InputError
 from cellwright.core.files import replacing
+from cellwright.core.kind import GENERAL
 from cellwright.core.process import BuiltIn, Features
 from cellwright.policy.network import Network, Weights
 
@@ -45,7 +46,10 @@ class Policy:
 
     @property
     def name(self) -> str:
-        return self.controller.name if isinstance(self.controller, BuiltIn) else "learned"
+        if isinstance(self.controller, BuiltIn):
+            return self.controller.name
+        is_general = self.training.get("start") == GENERAL and self.training.get("steps") == 0
+        return GENERAL if is_general else "learned"
 
     def __repr__(self) -> str:
         return f"<Policy {self.name}, made for {self.cell.get('name') or 'an unnamed cell'}>"
