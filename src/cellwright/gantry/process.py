@@ -18,7 +18,7 @@ FIRST_RATE, RATE_MEMORY = 0.75, 0.85  # parts a cycle, and the weight left to ea
 
 
 class GantryProcess:
-    """Each episode is of one of `lines`, at random."""
+    """Each episode is of one of `lines`, drawn so that all get about as many decisions."""
 
     def __init__(self, lines: Records, instances: int, seed: int) -> None:
         self._runs = Runs(lines, instances, seed)
@@ -33,6 +33,8 @@ class GantryProcess:
             hints=HINTS,
         )
         self._lengths = EPISODE_CYCLES * lines["cycle"] + EPISODE_PASSAGES * lines["lone_passage"]
+        decisions = self._lengths / lines["cycle"] * (lines["last_stage"] + lines["gantry_count"])  # roughly
+        self._chances = 1 / decisions / (1 / decisions).sum()
         self._rng = np.random.default_rng(seed)
         self._line, self._ends = self._runs.records["line"], np.zeros(instances)
         self._episodes = 0
@@ -54,7 +56,7 @@ class GantryProcess:
             self._restart(over)
 
     def _restart(self, which: Ints) -> None:
-        self._line[which] = self._rng.integers(len(self._lengths), size=len(which))
+        self._line[which] = self._rng.choice(len(self._chances), len(which), p=self._chances)
         self._ends[which] = self._lengths[self._line[which]] * self._rng.uniform(0.1, 1.9, len(which))
         self._runs.begin(which, self._episodes + np.arange(len(which)), 0.0, np.inf)
         self._episodes += len(which)

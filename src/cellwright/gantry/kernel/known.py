@@ -38,7 +38,7 @@ def begin(line: Line, known: Known) -> None:
         me.origin = me.position = line.gantries[gantry].start
         me.stop = _stop_at(line, gantry, me.position)
         me.request = NONE
-        me.held = me.handlings = 0
+        me.held = me.handlings = me.u_turns = 0
 
 
 @jit
@@ -102,6 +102,8 @@ def _choose(line: Line, known: Known, gantry: int, action: int) -> None:
         me = known.gantries[gantry]
         known.tickets += 1
         me.request, me.ticket = action - GO_TO, known.tickets
+        onward = (line.stops[me.request].position - me.position) * (me.position - me.origin)
+        me.u_turns += me.previous == Activity.MOVING and onward < 0.0
         known.held_up |= sets.only(gantry)
         _set_activity(known, gantry, Activity.QUEUING.value)
         if _is_at_request(line, me):  # two stations may face each other across the rail

@@ -6,15 +6,17 @@ from cellwright.gantry.kernel.parts import state_at
 from cellwright.gantry.kernel.records import Activity, Known, Line, Sort
 
 TAKEOVER_COST = 0.2  # parts; without it, a policy may learn to leave its work to the guard
+U_TURN_COST = 0.01  # without it, pacing up and down is as good as waiting
 
 
 @jit
 def work_done(line: Line, known: Known, gantry: int) -> float:
-    """Picks and drops by a gantry and its neighbours, in parts' worth, less the guard's takeovers."""
+    """Picks and drops by a gantry and its neighbours, in parts' worth, less the costs above."""
     handlings = 0
     for other in range(max(gantry - 1, 0), min(gantry + 2, line.gantry_count)):
         handlings += known.gantries[other].handlings
-    return float(handlings / line.gantries[gantry].handlings_per_part - TAKEOVER_COST * known.takeovers)
+    costs = TAKEOVER_COST * known.takeovers + U_TURN_COST * known.gantries[gantry].u_turns
+    return float(handlings / line.gantries[gantry].handlings_per_part - costs)
 
 
 @jit

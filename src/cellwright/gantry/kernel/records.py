@@ -260,6 +260,7 @@ GANTRY_STATE = _record(
     request=int,  # the stop that it wants to get to
     ticket=int,  # lower is older
     handlings=int,
+    u_turns=int,  # moves straight back, with nothing done in between
     held=int,
     parts=(PART, 2),
 )
