@@ -11,7 +11,7 @@ from cellwright.analysis.trial import Purpose, Trial
 from cellwright.api.arguments import PathArgument
 from cellwright.api.cells import Check
 from cellwright.core.errors import InputError, fixed_word
-from cellwright.core.kind import GENERAL, RANDOM, Bench
+from cellwright.core.kind import GENERAL, RANDOM
 from cellwright.core.outcome import Horizon
 from cellwright.core.own_code import is_reference, load_function
 from cellwright.core.process import BuiltIn, Controller, OwnFunction
@@ -21,8 +21,7 @@ from cellwright.policy.file import Policy, read_policy
 PolicyArgument: TypeAlias = Policy | PathArgument | Callable[[Any], Any]
 OWN = "own"  # among the candidates: the baseline that the user brought
 POLICY_FILE = "policy.safetensors"
-SHORT_EFFORT = 0.4  # the share of the usual run on which networks are judged
-SHORT_EXACT_EFFORT = 0.2  # less still for a lone run, which cannot be batched
+DUEL_EFFORT = 0.4  # the share of the usual run on which the general policy meets a rule
 
 _read_once = cache(read_policy)
 
@@ -56,10 +55,6 @@ def selection(subject: Check, seed: int, horizon: Horizon, progress: Progress) -
     return Trial(subject.bench, metric, Purpose.SELECTION.seed(seed), horizon, progress, "Choosing the best")
 
 
-def short_horizon(bench: Bench) -> Horizon:
-    return bench.horizon(effort=SHORT_EFFORT if bench.is_random else SHORT_EXACT_EFFORT)
-
-
 def general(subject: Check) -> Policy | None:
     """The pretrained policy, if this kind of cell has one."""
     return _read_once(subject.kind.general) if subject.kind.general else None
@@ -68,14 +63,15 @@ def general(subject: Check) -> Policy | None:
 def general_or(subject: Check, rule: Named, choosing: Trial, rule_holds: bool = False) -> Named:
     """The general policy unless the rule is clearly better, or the other way round.
 
-    A network's decision costs many times a rule's, and fewer runs would save little, so they are shortened.
+    A network's decision costs many times a rule's, so the runs are short. A lone run must keep its length,
+    or a part more or less would decide.
     """
     if not subject.kind.general:
         return rule
     pretrained = resolve(subject, GENERAL)
     holder, challenger = (rule, pretrained) if rule_holds else (pretrained, rule)
-    horizon = min(choosing.horizon, short_horizon(subject.bench), key=lambda each: each.end)
-    duel = replace(choosing, horizon=horizon)
+    short = subject.bench.horizon(effort=DUEL_EFFORT if subject.bench.is_random else 1.0)
+    duel = replace(choosing, horizon=min(choosing.horizon, short, key=lambda horizon: horizon.end))
     return challenger if duel.is_clearly_better(challenger.controller, holder.controller) else holder
 
 

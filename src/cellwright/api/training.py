@@ -27,6 +27,8 @@ METHODS = ("ppo",)
 DEFAULT_SECONDS = 60.0
 CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.9, 1.0)  # shares of the budget
 LONGEST_UNCHECKED_S = 60.0
+CHECKPOINT_EFFORT = 0.4
+SHORTER_EXACT_RUN = 0.2  # a lone run cannot be batched, so a checkpoint gets this share of the usual one
 SCRATCH = "scratch"
 
 
@@ -110,8 +112,9 @@ def origin(subject: Check, start: str) -> dict[str, Any]:
 
 
 def checkpoint_trial(subject: Check, seed: int) -> Trial:
-    horizon = controllers.short_horizon(subject.bench)
-    return Trial(subject.bench, subject.kind.metric, Purpose.CHECKPOINTS.seed(seed), horizon)
+    bench = subject.bench
+    horizon = bench.horizon(effort=CHECKPOINT_EFFORT if bench.is_random else SHORTER_EXACT_RUN)
+    return Trial(bench, subject.kind.metric, Purpose.CHECKPOINTS.seed(seed), horizon)
 
 
 def checkpoints(
