@@ -10,6 +10,7 @@ from cellwright.core.fitting import FitRequest, Fitted
 from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.process import BuiltIn, Controller, Features, Process
 from cellwright.core.sections import Section
+from cellwright.core.view import View
 
 RANDOM = "random"  # a built-in controller of every kind
 
@@ -159,3 +160,4 @@ class Kind:
     metric: Metric
     examples: Path  # a folder of cell files, each opening with a one-line comment
     fit: Callable[[FitRequest], Fitted] | None = None  # estimates a cell's times from a log
+    local_view: Callable[[Any], View] | None = None  # of a bench, for `dqn`; may raise `InputError`

@@ -16,6 +16,7 @@ from cellwright.gantry.bound import upper_bound
 from cellwright.gantry.changes import changed
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.model import GantryCell
+from cellwright.gantry.paper.view import PaperView, deadlock_facts
 from cellwright.gantry.what_if import what_ifs
 
 if TYPE_CHECKING:
@@ -97,6 +98,7 @@ class GantryBench:
             Fact("scrap_share", scrap, "Scrap", f"{scrap:.2%}" if scrap else ""),
             Fact("stalled_runs", stalled, "Stalled runs", f"{stalled} of {len(outcome.values)}"),
             Fact("fallback_share", share, "Decisions taken by the guard", f"{share:.2%}"),
+            *deadlock_facts(outcome),
         ]
 
     def variations(self) -> dict[str, GantryCell]:
@@ -119,4 +121,5 @@ GANTRY = Kind(
         "throughput_per_hour", "Throughput", "parts/h", True, "upper_bound_per_hour", "Upper bound"
     ),
     examples=Path(__file__).parent / "examples",
+    local_view=PaperView,
 )

@@ -17,9 +17,12 @@ from cellwright.gantry.kernel.records import Progress
 from cellwright.gantry.kernel.rules import Rule
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.packing import pack
+from cellwright.gantry.paper.runs import PaperRuns
+from cellwright.gantry.paper.settings import PaperSettings
 from cellwright.gantry.process import GantryProcess
 from cellwright.gantry.runs import FEATURES, Runs
 from cellwright.gantry.trace import TraceRow, TraceWriter, trace_rows
+from cellwright.policy.agents import Agents
 
 # Batches do not depend on the number of cores, so neither do results.
 RULE_BATCH = 1, 32  # the fewest and the most runs
@@ -55,8 +58,9 @@ class GantrySimulator:
 
         def play(batch: range, tell: Callable[[float], None]) -> Outcome:
             if getattr(own, "count", 0) != len(batch):
-                own.count, own.runs = len(batch), Runs(self.lines, len(batch), seed)
-            return _outcome(self._play(own.runs, controller, batch, horizon, tell), horizon)
+                own.count, own.runs = len(batch), self._runs_for(controller, len(batch), seed)
+            outcome = _outcome(self._play(own.runs, controller, batch, horizon, tell), horizon)
+            return own.runs.with_deadlocks(outcome, controller) if isinstance(controller, Agents) else outcome
 
         return Outcome.joined(in_parallel(play, batches, report, not isinstance(controller, OwnFunction)))
 
@@ -65,12 +69,12 @@ class GantrySimulator:
     ) -> None:
         writer = TraceWriter(file)
         for batch in split(runs, TRACED_BATCH):
-            played = self._play(Runs(self.lines, len(batch), seed, logged=True), controller, batch, horizon)
+            played = self._play(self._runs_for(controller, len(batch), seed, True), controller, batch, horizon)
             for index, run in enumerate(batch):
                 writer.write(run, trace_rows(self.layout, played.log(index)))
 
     def trace(self, controller: Controller, run: int, seed: int, horizon: Horizon) -> list[TraceRow]:
-        played = self._play(Runs(self.lines, 1, seed, logged=True), controller, range(run, run + 1), horizon)
+        played = self._play(self._runs_for(controller, 1, seed, True), controller, range(run, run + 1), horizon)
         return list(trace_rows(self.layout, played.log(0)))
 
     def sections(self, controller: Controller, seed: int, horizon: Horizon) -> list[Section]:
@@ -80,6 +84,12 @@ class GantrySimulator:
 
     def findings(self, controller: Controller, seed: int, horizon: Horizon) -> list[Fact]:
         return []
+
+    def _runs_for(self, controller: Controller, count: int, seed: int, logged: bool = False) -> Runs:
+        if isinstance(controller, Agents):
+            settings = PaperSettings(penalties=controller.unguarded)
+            return PaperRuns(self.lines, count, seed, settings, logged=logged)
+        return Runs(self.lines, count, seed, logged=logged)
 
     def _play(
         self,

@@ -16,6 +16,7 @@ from pydantic import BaseModel, ValidationError
 from cellwright.core.errors import InputError
 from cellwright.core.files import replacing
 from cellwright.core.process import BuiltIn, Features
+from cellwright.policy.agents import Activation, Agents
 from cellwright.policy.network import Network, Weights
 
 FORMAT_VERSION = 1
@@ -25,11 +26,14 @@ MAX_FILE_BYTES = 100_000_000
 
 class _Header(BaseModel):
     format_version: int
-    holds: Literal["network", "rule"]
+    holds: Literal["network", "rule", "agents"]
     rule: str = ""
     plan: tuple[tuple[str | int, ...], ...] = ()
     context_features: tuple[str, ...] = ()
     row_features: tuple[str, ...] = ()
+    activation: Activation = "relu"
+    layout: dict[str, str] = {}
+    research_only: bool = False
     weights_sha256: str
     cell: dict[str, Any]
     training: dict[str, Any] = {}
@@ -39,12 +43,14 @@ class _Header(BaseModel):
 class Policy:
     """A controller, the cell that it was made for (as plain data), and how it was trained."""
 
-    controller: Network | BuiltIn
+    controller: Network | Agents | BuiltIn
     cell: Mapping[str, Any] = field(repr=False)
     training: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
+        if isinstance(self.controller, Agents):
+            return "dqn with penalties" if self.controller.unguarded else "dqn"
         return self.controller.name if isinstance(self.controller, BuiltIn) else "learned"
 
     def __repr__(self) -> str:
@@ -56,6 +62,10 @@ class Policy:
         held: dict[str, Any]
         if isinstance(self.controller, BuiltIn):
             held = {"holds": "rule", "rule": self.controller.name, "plan": self.controller.plan}
+        elif isinstance(self.controller, Agents):
+            agents = self.controller
+            arrays, held = agents.weights, {"holds": "agents", "activation": agents.activation}
+            held |= {"layout": agents.layout, "research_only": agents.unguarded}
         else:
             arrays, names = self.controller.weights, self.controller.features
             held = {"holds": "network", "context_features": names.context, "row_features": names.row}
@@ -94,7 +104,9 @@ def read_policy(path: str | PathLike[str]) -> Policy:
         raise refusal("its weights are damaged")
     if header.holds == "rule":
         return Policy(BuiltIn(header.rule, header.plan), header.cell, header.training)
-    network = Network(arrays, Features(header.context_features, header.row_features))
+    network: Network | Agents = Network(arrays, Features(header.context_features, header.row_features))
+    if header.holds == "agents":
+        network = Agents(arrays, header.activation, header.layout, header.research_only)
     if not network.is_sound:
         raise refusal("its weights do not form a network")
     return Policy(network, header.cell, header.training)

@@ -70,5 +70,5 @@ def _entry_points(digest: int) -> Entry:
 
 
 _KERNEL = Path(__file__).parent
-_SOURCES = [*_KERNEL.glob("*.py"), *(_KERNEL.parent / f"{name}.py" for name in ("limits", "rails", "ways"))]
-begin, advance, describe, advise = _entry_points(source_digest(_SOURCES))
+SOURCES = [*_KERNEL.glob("*.py"), *(_KERNEL.parent / f"{name}.py" for name in ("limits", "rails", "ways"))]
+begin, advance, describe, advise = _entry_points(source_digest(SOURCES))

@@ -14,6 +14,8 @@ BURST_PER_GANTRY = 16
 @jit
 def verdict(line: Line, known: Known) -> int:
     """The level that the guard should take now, or NONE when there is nothing to check."""
+    if line.is_unguarded:
+        return NONE
     if known.now >= _delivery_deadline(line, known):
         return Guard.UNTIL_DELIVERY.value
     if known.burst > BURST_PER_GANTRY * line.gantry_count and known.guard == Guard.OFF:
@@ -28,7 +30,7 @@ def verdict(line: Line, known: Known) -> int:
 
 @jit
 def next_check(line: Line, known: Known) -> float:
-    if is_starved(known):
+    if line.is_unguarded or is_starved(known):
         return NEVER
     return float(min(known.advanced_at + line.lone_passage, _delivery_deadline(line, known)))
 

@@ -131,7 +131,7 @@ def _start_drop(line: Line, known: Known, gantry: int) -> None:
     me = known.gantries[gantry]
     gripper, part = gripper_for(line, known, gantry, me.stop), known.latest
     if gripper == 0 and me.held == 2 and line.visit_at[me.parts[1].leg, me.stop] != NONE:
-        gripper = gripper_to_drop(line, known, gantry, me.stop)
+        gripper = max(gripper_to_drop(line, known, gantry, me.stop), 0)  # unguarded, neither may be safe
     held = me.parts[gripper]
     part.number, part.visit = held.number, line.visit_at[held.leg, me.stop]
     known.full &= ~hand_for(line, gantry, held.leg)

@@ -193,6 +193,7 @@ LINE = _record(
     clearance=float,
     delay=float,
     is_random=int,
+    is_unguarded=int,  # only in the paper's view, with penalties
     round_of_lots=float,  # parts
     lone_passage=float,
     cycle=float,  # seconds a part at the upper bound
