@@ -15,6 +15,9 @@ BASE = "Base"
 GANTRY_VARIATIONS = ("75% speed", "50% speed", "Distances")
 PROCESS_VARIATIONS = ("Double times", "Mixed", "Tri 15-20-25", "Tri 15-20-40")
 VARIATIONS = (BASE, *GANTRY_VARIATIONS, *PROCESS_VARIATIONS)
+EPISODES = {"I": (2500, 1800.0), "II": (4000, 3600.0)}  # of training: how many, and seconds each
+LONGER = {("I", "50% speed"): 4000}  # episodes of the paper's extended training
+HANDLING_S, HANDLING_TIMES = 4, (2, 3, 4, 5, 6)  # what the examples assume, and what else is tried
 
 SPEEDS = {"75% speed": 1.5, "50% speed": 1.0}
 POSITIONS = {  # the paper's Table 2, from the input to the output

@@ -69,12 +69,16 @@ class GantrySimulator:
     ) -> None:
         writer = TraceWriter(file)
         for batch in split(runs, TRACED_BATCH):
-            played = self._play(self._runs_for(controller, len(batch), seed, True), controller, batch, horizon)
+            played = self._play(
+                self._runs_for(controller, len(batch), seed, True), controller, batch, horizon
+            )
             for index, run in enumerate(batch):
                 writer.write(run, trace_rows(self.layout, played.log(index)))
 
     def trace(self, controller: Controller, run: int, seed: int, horizon: Horizon) -> list[TraceRow]:
-        played = self._play(self._runs_for(controller, 1, seed, True), controller, range(run, run + 1), horizon)
+        played = self._play(
+            self._runs_for(controller, 1, seed, True), controller, range(run, run + 1), horizon
+        )
         return list(trace_rows(self.layout, played.log(0)))
 
     def sections(self, controller: Controller, seed: int, horizon: Horizon) -> list[Section]:

@@ -93,7 +93,9 @@ def learn(
             actor.epsilon = exploration(settings, share)
             replay.add(*transitions_in(collector.collect(actor, per_round), settings))
             if batches := replay.draw(updates, settings.batch, rng):
-                function.update(batches, settings.learning_rate * (1 - share * (1 - settings.learning_rate_end)))
+                function.update(
+                    batches, settings.learning_rate * (1 - share * (1 - settings.learning_rate_end))
+                )
             seconds += time.perf_counter() - began if steps else 0.0  # the first round compiles
             steps += per_round
             share = budget.share_used(seconds, steps, actor.episodes)

@@ -144,7 +144,9 @@ def _can_drop(line: Line, known: Known, gantry: int, stop: int) -> bool:
 def _has_prospect(line: Line, known: Known, gantry: int, stop: int) -> bool:
     """Whether it holds a part for the station, or could carry on what the station holds or supplies."""
     offers = known.stations[stop].load > 0 or line.stops[stop].kind == Sort.INPUT
-    return bool(has_part_for(line, known, gantry, stop) or (offers and has_free_hand(line, known, gantry, stop)))
+    return bool(
+        has_part_for(line, known, gantry, stop) or (offers and has_free_hand(line, known, gantry, stop))
+    )
 
 
 @jit

@@ -29,7 +29,9 @@ class PaperView:
             if names
         )
         self.layout = {
-            "stations": ", ".join(f"{s.name} ({s.step[0] if s.step else s.role})" for s in line.used_stations()),
+            "stations": ", ".join(
+                f"{s.name} ({s.step[0] if s.step else s.role})" for s in line.used_stations()
+            ),
             "route": ", ".join(line.cell.route_of(line.parts[0])),
             "gantries": ", ".join(f"{g.name} ({'IH'[g.grippers - 1]}-style)" for g in line.gantries),
             "reaches": "; ".join(
