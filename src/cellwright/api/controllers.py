@@ -9,12 +9,14 @@ from typing import Any, NamedTuple, TypeAlias
 from cellwright.analysis.trial import Purpose, Trial
 from cellwright.api.arguments import PathArgument
 from cellwright.api.cells import Check
-from cellwright.core.errors import InputError, fixed_word
+from cellwright.core.errors import InputError, Problem, fixed_word, refuse
 from cellwright.core.kind import RANDOM
 from cellwright.core.outcome import Horizon
 from cellwright.core.own_code import is_reference, load_function
 from cellwright.core.process import BuiltIn, Controller, OwnFunction
 from cellwright.core.progress import Progress
+from cellwright.core.view import View
+from cellwright.policy.agents import Agents
 from cellwright.policy.file import Policy, read_policy
 
 PolicyArgument: TypeAlias = Policy | PathArgument | Callable[[Any], Any]
@@ -69,6 +71,26 @@ def resolve(subject: Check, policy: PolicyArgument) -> Named:
     return _suited(subject, load_policy(policy), built_in, str(policy))
 
 
+def local_view(subject: Check) -> View:
+    """What the agents of the method dqn see of a cell."""
+    if not subject.kind.local_view:
+        raise InputError(f"the method dqn has no state for {subject.cell.kind} cells", "Use the method ppo")
+    return subject.kind.local_view(subject.bench)
+
+
+def misfits(subject: Check, agents: Agents) -> list[Problem]:
+    """Why agents cannot run a cell, if they cannot."""
+    try:
+        layout = local_view(subject).layout
+    except InputError as error:
+        return list(error.problems)
+    return [
+        Problem(f"it is tied to the {key} “{agents.layout.get(key)}”, and this cell has “{own}”")
+        for key, own in layout.items()
+        if agents.layout.get(key) != own
+    ]
+
+
 def _suited(subject: Check, policy: Policy, built_in: list[str], file: str) -> Named:
     cell, controller = subject.cell.model_dump(mode="json"), policy.controller
     fix = "Train a policy for this cell"
@@ -84,6 +106,8 @@ def _suited(subject: Check, policy: Policy, built_in: list[str], file: str) -> N
                 subject.bench.check_plan(controller)
         except InputError as error:
             raise InputError.of(replace(problem, fix=fix, file=file) for problem in error.problems) from None
+    elif isinstance(controller, Agents):
+        refuse(replace(problem, fix=fix, file=file) for problem in misfits(subject, controller))
     elif missing := controller.missing_from(subject.bench.simulator.features):
         fix = f"Upgrade Cellwright, or {fix.lower()}"
         raise InputError("it reads features that this cell does not offer", fix, value=missing, file=file)

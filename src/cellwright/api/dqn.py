@@ -81,7 +81,7 @@ def _validated(model: type[FileModel], settings: Mapping[str, Any]) -> Any:
 
 
 def _earlier(subject: Check, start: PolicyArgument | None) -> Policy | None:
-    if start is None or (isinstance(start, str) and fixed_word(start) == controllers.SCRATCH):
+    if start is None or (isinstance(start, str) and fixed_word(start) == "scratch"):
         return None
     if not isinstance(controllers.resolve(subject, start).controller, Agents) or callable(start):
         raise InputError(f"{NAME} can go on only from a policy of its own", "Leave --from out", value=start)

@@ -14,9 +14,10 @@ from cellwright.analysis.trial import TIE, Trial
 from cellwright.api import controllers, study_runs, study_story
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
 from cellwright.api.cells import Check, check
-from cellwright.api.controllers import PolicyArgument
+from cellwright.api.controllers import Named, PolicyArgument
 from cellwright.api.evaluation import Evaluation
 from cellwright.api.results import RESULTS_VERSION, Result, values
+from cellwright.core.cell import Cell
 from cellwright.core.documents import read_document
 from cellwright.core.errors import InputError
 from cellwright.core.files import replacing
@@ -24,6 +25,7 @@ from cellwright.core.kind import Fact, Metric
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Section
 from cellwright.core.statistics import Estimate, estimate
+from cellwright.policy.agents import Agents
 
 VaryArgument: TypeAlias = PathArgument | Mapping[str, Any]
 
@@ -195,7 +197,8 @@ def study(
     if isinstance(vary, str | PathLike) and any(path.exists() and path.samefile(vary) for path in paths):
         raise InputError("the results would replace this file", "Choose another folder", file=str(vary))
     if is_diagnosis := not plan.cases:
-        plan = replace(plan, cases=tuple(Case(*each) for each in subject.bench.what_ifs().items()))
+        what_ifs = subject.bench.what_ifs().items()
+        plan = replace(plan, cases=tuple(Case(*each) for each in what_ifs if _can_run(named, each[1])))
 
     cases = [Case(BASE, subject.cell), *(case for case in plan.cases if case.cell)]
     subjects = _checked(subject, cases, progress)
@@ -253,6 +256,12 @@ def _plan(subject: Check, vary: VaryArgument | None, target: float | str | None,
         fix = f"Give the {metric.label.lower()} in {metric.unit} that it has to reach, such as --target 40"
         raise InputError("a shift needs a target", fix)
     return replace(plan, target=goal, shift=goal and (length or SHIFT_S))
+
+
+def _can_run(named: Named | None, cell: Cell) -> bool:
+    """Agents are tied to a layout, so they are not tried on improvements that change it."""
+    agents = named and named.controller
+    return not (isinstance(agents, Agents) and controllers.misfits(check(cell), agents))
 
 
 def _checked(subject: Check, cases: Sequence[Case], progress: Progress) -> list[Check]:

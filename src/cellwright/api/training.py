@@ -1,6 +1,6 @@
 """Training, with checkpoints judged by how they do as deployed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,18 +10,21 @@ from cellwright.api import controllers
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, seconds, whole_number
 from cellwright.api.cells import Check, check
 from cellwright.api.controllers import PolicyArgument
-from cellwright.api.results import Result
+from cellwright.api.dqn import Dqn
+from cellwright.api.results import Result, figures, values
 from cellwright.core.errors import InputError, fixed_word, suggest
+from cellwright.core.kind import Fact
 from cellwright.core.outcome import Outcome
 from cellwright.core.progress import Progress, silent
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Figure, Figures, Section
 from cellwright.core.statistics import Estimate
-from cellwright.learn.budget import Budget
+from cellwright.learn.budget import Budget, Checkpoint
+from cellwright.policy.agents import Agents
 from cellwright.policy.file import Policy
 from cellwright.policy.network import Network
 
-METHODS = ("ppo",)
+METHODS = ("ppo", "dqn")
 DEFAULT_SECONDS = 60.0
 CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.9, 1.0)  # shares of the budget
 LONGEST_UNCHECKED_S = 60.0
@@ -49,6 +52,11 @@ class Training(Result):
     def effort(self) -> str:
         return f"{self.curve[-1].steps:,} decisions in {format_duration(self.curve[-1].seconds)}"
 
+    def _facts(self) -> list[Fact]:
+        """Agents may have no safety layer, so how they fared is more than a score."""
+        is_agents = isinstance(self.policy.controller, Agents)
+        return self.subject.bench.health(self.outcome) if is_agents else []
+
     def to_dict(self) -> dict[str, Any]:
         key = self.subject.kind.metric.key
         return {
@@ -58,13 +66,14 @@ class Training(Result):
             "seconds": self.curve[-1].seconds,
             "kept_steps": self.policy.training["steps"],
             "curve": [{"steps": p.steps, "seconds": p.seconds, key: p.score.to_dict()} for p in self.curve],
+            **values(self._facts()),
         }
 
     def summary(self) -> list[Section]:
         metric = self.subject.kind.metric
         note = "on the runs that chose it; evaluate gives an unbiased figure"
         found = (Figure("Trained on", self.effort), Figure(metric.label, f"{self.score} {metric.unit}", note))
-        return [Section(self.subject.title, (Figures(found),))]
+        return [Section(self.subject.title, (Figures((*found, *figures(self._facts()))),))]
 
 
 def budget_of(time: TimeArgument, steps: int | None) -> Budget:
@@ -84,18 +93,26 @@ def checkpoint_trial(subject: Check, seed: int) -> Trial:
 def checkpoints(
     subject: Check, budget: Budget, seed: int, start: Network | None, progress: Progress
 ) -> Iterator[Training]:
-    """Yields whenever a checkpoint has been judged. A later one is kept unless it is clearly worse."""
     progress("Preparing to train", None)
     from cellwright.learn import methods
 
-    trial, make_process = checkpoint_trial(subject, seed), subject.bench.simulator.process
-    cell, sign = subject.cell.model_dump(mode="json"), trial.metric.sign
+    make_process = subject.bench.simulator.process
     how = {"method": "ppo", "seed": seed, "time_scale_s": make_process(1, 0).declaration.time_scale}
+    learned = methods.learn(make_process, budget, Purpose.TRAINING.seed(seed), start)
+    yield from _judged(subject, learned, how, budget, progress)
+
+
+def _judged(
+    subject: Check, learned: Iterable[Checkpoint], how: dict[str, Any], budget: Budget, progress: Progress
+) -> Iterator[Training]:
+    """Yields whenever a checkpoint has been judged. A later one is kept unless it is clearly worse."""
+    trial = checkpoint_trial(subject, how["seed"])
+    cell, sign = subject.cell.model_dump(mode="json"), trial.metric.sign
     curve: list[CurvePoint] = []
     checked_share, checked_seconds = -1.0, 0.0
-    for checkpoint in methods.learn(make_process, budget, Purpose.TRAINING.seed(seed), start):
+    for checkpoint in learned:
         progress("Training", checkpoint.share)
-        overdue = budget.steps is None and checkpoint.seconds > checked_seconds + LONGEST_UNCHECKED_S
+        overdue = budget.seconds and checkpoint.seconds > checked_seconds + LONGEST_UNCHECKED_S
         if curve and not overdue and not any(checked_share < share <= checkpoint.share for share in CHECK_AT):
             continue
         checked_share, checked_seconds = checkpoint.share, checkpoint.seconds
@@ -120,27 +137,37 @@ def train(
     time: TimeArgument = None,
     steps: int | None = None,
     start: PolicyArgument | None = None,
+    settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Training:
     """Trains for `time` (60 s by default) or for `steps` decisions, from scratch or from the policy `start`.
 
+    The method dqn takes `settings`, and trains for their `episodes` by default.
     The file `out` always holds the best policy so far. The same seed and steps give the same policy.
     """
     subject = check(cell)
     budget, seed = budget_of(time, steps), whole_number(seed, "seed", 0)
     if fixed_word(method) not in METHODS:
         raise InputError("unknown method", suggest(method, METHODS), ("method",), method)
-    network = None if start is None else controllers.resolve(subject, start).controller
-    if network is not None and not isinstance(network, Network):
-        raise InputError(
-            "this is a rule, which cannot be trained further", "Give a learned policy", value=start
-        )
+    if fixed_word(method) == "dqn":
+        dqn = Dqn(subject, None if time is None and steps is None else budget, settings or {}, start)
+        learned, how = dqn.learn(Purpose.TRAINING.seed(seed)), dqn.record | {"seed": seed}
+        trainings = _judged(subject, learned, how, dqn.budget, progress)
+    elif settings:
+        raise InputError("only the method dqn has settings", "Leave them out, or add --method dqn")
+    else:
+        network = None if start is None else controllers.resolve(subject, start).controller
+        if network is not None and not isinstance(network, Network):
+            raise InputError(
+                "this is a rule, which cannot be trained further", "Give a learned policy", value=start
+            )
+        trainings = checkpoints(subject, budget, seed, network, progress)
     if out is not None:
         claim([Path(out)], overwrite, cell)
     controllers.prepare(subject, progress)
-    for training in checkpoints(subject, budget, seed, network, progress):
+    for training in trainings:
         if out is not None:
             training.policy.write(out)
     return training

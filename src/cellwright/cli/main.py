@@ -147,7 +147,15 @@ def evaluate(
 def train(
     cell: CellFile,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The policy file to write.")],
-    method: Annotated[str, typer.Option(metavar="M", help="The learning method.")] = "ppo",
+    method: Annotated[
+        str, typer.Option(metavar="M", help="ppo, or dqn: the paper's method for lines.")
+    ] = "ppo",
+    setting: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help="A setting of dqn, such as penalties=true. May be repeated."
+        ),
+    ] = None,
     time: Time = None,
     steps: Steps = None,
     start: Annotated[
@@ -163,6 +171,7 @@ def train(
             cell,
             out,
             method=method,
+            settings=_pairs(setting, "--set", "value", "discount=0.98"),
             time=time,
             steps=steps,
             start=start,
@@ -237,22 +246,22 @@ def fit(
     force: Force = False,
 ) -> None:
     """Estimate times and spreads from measurements."""
-    columns = _headers(column or [])
+    columns = _pairs(column, "--column", "header", "task=Step")
     result = cellwright.fit(
         cell, log, out, unit=unit, sheet=sheet, columns=columns, seed=seed, overwrite=force
     )
     _show(result, json, f"Wrote {out}")
 
 
-def _headers(pairs: list[str]) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for pair in pairs:
-        key, _, header = (part.strip() for part in pair.partition("="))
-        if not (key and header) or key in headers:
-            fix = "Give each key once, as in --column task=Step"
-            raise InputError("this does not name one header for a key", fix, ("--column",), pair)
-        headers[key] = header
-    return headers
+def _pairs(given: list[str] | None, option: str, what: str, sample: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for pair in given or ():
+        key, _, value = (part.strip() for part in pair.partition("="))
+        if not (key and value) or key in pairs:
+            fix = f"Give each key once, as in {option} {sample}"
+            raise InputError(f"this does not name one {what} for a key", fix, (option,), pair)
+        pairs[key] = value
+    return pairs
 
 
 def _show(result: "Result", as_json: bool, closing: str = "") -> None:

@@ -30,5 +30,6 @@ def learn(
     for last in ppo.learn(process, shorter, seed, start, graph.add):
         yield replace(last, share=PPO_SHARE * last.share)
     began = time.perf_counter()
+    assert isinstance(last.network, Network)
     network = imitate(last.network, rehearse(graph.best_plan(), make_process(REHEARSING_INSTANCES, seed)))
     yield Checkpoint(network, last.steps, last.seconds + time.perf_counter() - began, 1.0)

@@ -28,7 +28,7 @@ class QSettings(FileModel):
 
     episodes: Count = 2500  # the budget, unless a time or steps are given
     instances: Annotated[Count, Field(le=1024)] = 128
-    discount: Annotated[float, Field(gt=0, lt=1)] = 0.99
+    discount: Annotated[float, Field(gt=0, lt=1)] = 0.995
     time_unit: Annotated[Duration, Field(gt=0)] = 1.0  # of d in discount ** (1 + d)
     exploration_start: Share = 1.0
     exploration_end: Share = 0.01

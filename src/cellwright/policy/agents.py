@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from cellwright.core.errors import InputError
 from cellwright.core.process import Decisions, Features, Floats, Ints
 from cellwright.policy.network import Array, Weights, best_rows
 
@@ -52,6 +54,10 @@ class Agents:
         shapes = [self.weights[f"layer_{layer}"].shape for layer in range(len(self.weights) // 2)]
         return (shapes[0][1], *(shape[2] for shape in shapes))
 
+    @cached_property
+    def _ends(self) -> tuple[int, int]:
+        return self.widths[0], self.widths[-1]
+
     @property
     def count(self) -> int:
         return len(self.weights["layer_0"])
@@ -77,4 +83,6 @@ class Agents:
         return values
 
     def choose(self, decisions: Decisions, features: Features) -> Ints:
+        if (decisions.context.shape[1], decisions.mask.shape[1]) != self._ends:
+            raise InputError("the policy's networks do not fit its layout", "Train it again")
         return best_rows(self.values(decisions), decisions.mask)
