@@ -89,7 +89,7 @@ def test_the_safety_layer_masks_what_penalties_only_punish():
 
 
 def test_the_state_shows_the_area_the_grippers_and_the_neighbour():
-    supply, player = {"place_0_occupied", "place_0_finished"}, Player(PAIR, penalties=True)
+    supply, player = {"place_0_occupied", "place_0_finished"}, Player(PAIR, penalties=True, wake_after=100)
     assert player.state == supply | {"at_place_0", "upper_at_place_0", "upper_waits"}
     player.play(PICK)
     assert (player.turn, player.state) == ((1, 0), {"at_place_0", "lower_at_place_0", "lower_picks"})
@@ -112,7 +112,7 @@ def test_a_failed_machine_shows_in_the_state():
 
 
 def test_a_collision_costs_5_and_does_not_happen_and_blocking_costs_3():
-    player = Player(PAIR, penalties=True, episode=100)
+    player = Player(PAIR, penalties=True, episode=100, wake_after=100)
     player.play(THIRD, WAIT)  # g1 asks for B, where g2 stands and stays
     ends = []
     for _ in range(2):
@@ -127,7 +127,7 @@ def test_a_collision_costs_5_and_does_not_happen_and_blocking_costs_3():
 @pytest.mark.parametrize(("blocking", "reward"), [("request", 0), ("job", -3)])
 def test_both_readings_of_blocking(blocking, reward):
     """g2 waits at B throughout. Only at the end does g1 hold a part for B."""
-    player = Player(PAIR, penalties=True, blocking=blocking, episode=100)
+    player = Player(PAIR, penalties=True, blocking=blocking, episode=100, wake_after=100)
     own = iter([PICK, SECOND, DROP, WAIT, PICK])
     while player.turn != (1, 100):
         player.play(next(own, WAIT) if player.turn[0] == 0 else WAIT)
@@ -208,3 +208,12 @@ def test_no_choice_breaks_the_physics(model_1, unguarded):
     ]
     assert sum(row["event"] == "drop" for row in rows) > 3
     assert checker.check(cell.model_dump(mode="json"), rows, 3000) == []
+
+
+def test_where_nothing_fails_a_silent_line_is_woken_after_a_cycle_in_training():
+    player = Player(one_machine(), penalties=True, episode=50)
+    cycle = 3600 / cellwright.check(one_machine()).bench.bound
+    assert player.play(DROP) == [-1]
+    assert player.turn == (0, pytest.approx(cycle))
+    player.play(WAIT)
+    assert (player.turn, player.asked.status[0]) == ((0, 50), Status.TRUNCATED)

@@ -59,7 +59,7 @@ def apply(line: Line, known: Known, time: float, event: int, who: int, value: fl
         _set_guard(known, int(value))
     elif event == Event.BATCH_STARTED:
         stations.start_batch(line, known, who)
-        _wake(known, line.stops[who].watchers)
+        wake(known, line.stops[who].watchers)
     elif event == Event.SET_UP:
         stations.finish_set_up(line, known, who)
     elif event == Event.GANTRY_FAILED or event == Event.GANTRY_REPAIRED:
@@ -84,7 +84,7 @@ def _set_activity(known: Known, gantry: int, activity: int) -> None:
 
 
 @jit
-def _wake(known: Known, gantries: int) -> None:
+def wake(known: Known, gantries: int) -> None:
     while gantries & known.waiting:
         _set_activity(known, sets.first(gantries & known.waiting), Activity.DECIDING.value)
 
@@ -121,9 +121,9 @@ def _start_pick(line: Line, known: Known, gantry: int) -> None:
         known.full |= hand_for(line, gantry, part.leg)
     _set_activity(known, gantry, Activity.PICKING.value)
     if known.next_type != next_type:  # another input may be due
-        _wake(known, known.waiting)
+        wake(known, known.waiting)
     elif line.stops[me.stop].station != me.stop:  # there is room at the conveyor's other end
-        _wake(known, line.stops[me.stop].watchers)
+        wake(known, line.stops[me.stop].watchers)
 
 
 @jit
@@ -169,7 +169,7 @@ def _finish_move(line: Line, known: Known, gantry: int) -> None:
 @jit
 def _finish_action(line: Line, known: Known, gantry: int) -> None:
     me = known.gantries[gantry]
-    _wake(known, line.gantries[gantry].neighbours)
+    wake(known, line.gantries[gantry].neighbours)
     if me.activity == Activity.MOVING:
         _finish_move(line, known, gantry)
         return
@@ -179,7 +179,7 @@ def _finish_action(line: Line, known: Known, gantry: int) -> None:
     stations.settle(line, known, nominal.station)
     me.handlings += line.visits[nominal.usual_visit].advances
     known.advanced_at, known.burst = known.now, 0
-    _wake(known, nominal.watchers)
+    wake(known, nominal.watchers)
     _set_activity(known, gantry, Activity.DECIDING.value)
 
 
@@ -209,14 +209,14 @@ def _make_ready(line: Line, known: Known, station: int, is_scrap: bool) -> None:
     if state.ready == 1:
         state.since = known.advanced_at = known.now
         known.burst = 0
-        _wake(known, line.stops[station].watchers)
+        wake(known, line.stops[station].watchers)
 
 
 @jit
 def _count_failure(known: Known, down: bool, watchers: int) -> None:
     known.down += 1 if down else -1
     known.burst = 0
-    _wake(known, watchers)
+    wake(known, watchers)
 
 
 @jit
@@ -242,4 +242,4 @@ def _set_guard(known: Known, level: int) -> None:
     known.guard = level
     known.advanced_at, known.burst = known.now, 0
     if level != Guard.OFF:
-        _wake(known, known.waiting)
+        wake(known, known.waiting)

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cellwright.core.jit import cached, source_digest
+from cellwright.gantry.kernel import known
 from cellwright.gantry.kernel.entry import SOURCES
 from cellwright.gantry.kernel.records import Records
 from cellwright.gantry.paper import formulation
 
 
-def _entry_points(digest: int) -> tuple[Callable[..., object], Callable[..., object]]:
+def _entry_points(digest: int) -> tuple[Callable[..., object], ...]:
     # Each returns the digest only to close over it, which makes it part of the cache key.
 
     @cached
@@ -37,7 +38,13 @@ def _entry_points(digest: int) -> tuple[Callable[..., object], Callable[..., obj
             actions[index] = formulation.take(lines[0], run.known, terms[0], own, run.asking, actions[index])
         return digest
 
-    return describe, take
+    @cached
+    def wake(runs: Records, which: Records) -> int:
+        for run in which:
+            known.wake(runs[run].known, runs[run].known.waiting)
+        return digest
+
+    return describe, take, wake
 
 
-describe, take = _entry_points(source_digest([*SOURCES, Path(formulation.__file__)]))
+describe, take, wake = _entry_points(source_digest([*SOURCES, Path(formulation.__file__)]))

@@ -3,9 +3,20 @@
 import numpy as np
 
 from cellwright.core.process import Bools, Decisions, Declaration, Ints, Objective, Status
-from cellwright.gantry.kernel.records import Progress, Records
+from cellwright.gantry.kernel.records import Progress, Record, Records
+from cellwright.gantry.paper import entry
 from cellwright.gantry.paper.runs import PaperRuns
 from cellwright.gantry.paper.settings import PaperSettings
+
+
+def _wake_after(line: Record, settings: PaperSettings) -> float:
+    """Without the guard, only a failure ends a wait of all gantries. If those are rare, one wrong action
+    would sleep the episode away."""
+    if not settings.penalties:
+        return np.inf
+    up_times = line["stops"]["failures"]["up"]["mean"]
+    failures_a_passage = (line["lone_passage"] / up_times[up_times > 0]).sum()
+    return settings.wake_after or (float(line["cycle"]) if failures_a_passage < 1 else np.inf)
 
 
 class PaperProcess:
@@ -21,6 +32,7 @@ class PaperProcess:
             is_deterministic=not line["is_random"],
         )
         self._runs, self._length, self._episodes = runs, settings.episode, 0
+        self._ends, self._wake_after = runs.records["end"], _wake_after(line, settings)
         self._told = np.zeros(instances, int)  # how many gantries have heard that the episode is over
         self._due = np.ones(instances, bool)
         self._restart(runs.everyone)
@@ -37,11 +49,21 @@ class PaperProcess:
 
     def act(self, instances: Ints, choices: Ints) -> None:
         is_over = self._is_over(instances)
-        self._runs.answer(instances[~is_over], choices[~is_over])
+        self._play(instances[~is_over], choices[~is_over])
         self._due[instances] = True
         if len(over := instances[is_over]):
             self._told[over] += 1
             self._restart(over[self._told[over] == self.declaration.agents])
+
+    def _play(self, which: Ints, choices: Ints) -> None:
+        """A run ends early after a silence, so that it can be woken."""
+        runs = self._runs
+        self._ends[which] = np.minimum(runs.clock[which] + self._wake_after, self._length)
+        runs.answer(which, choices)
+        while len(which := which[self._is_over(which) & (runs.clock[which] < self._length)]):
+            self._ends[which] = np.minimum(runs.clock[which] + self._wake_after, self._length)
+            entry.wake(runs.records, which)
+            runs.advance(which)
 
     def _is_over(self, which: Ints) -> Bools:
         return np.asarray(self._runs.progress[which] == Progress.FINISHED.value)

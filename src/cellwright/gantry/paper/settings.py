@@ -14,6 +14,7 @@ Reward = Annotated[float, Field(ge=-1000, le=1000)]
 class PaperSettings(FileModel):
     penalties: Switch = False  # in place of the safety layer
     episode: Annotated[Duration, Field(ge=1)] = 1800.0
+    wake_after: Annotated[Duration, Field(ge=0.1)] | None = None  # of silence, in training with penalties
     reward_delivery: Reward = 5.0
     reward_drop: Reward = 2.0
     reward_pick: Reward = 1.0
