@@ -29,7 +29,14 @@ def train(**arguments):
 
 @pytest.fixture(scope="module")
 def trained():
-    return train(settings={"episodes": 128, "instances": 32, "layers": 16, "penalties": True}).policy
+    quick = {
+        "discount": 0.98,
+        "episode": 200,
+        "target_every": 10,
+        "learning_rate": 0.01,
+        "exploration_end": 0.1,
+    }
+    return train(steps=100_000, settings=quick | {"layers": 32, "penalties": True}).policy
 
 
 def test_without_a_safety_layer_it_learns_the_best_cycle(trained):
@@ -61,7 +68,7 @@ def test_the_command_goes_on_from_a_file_repeatably_and_records_its_settings(tra
     )
     np.testing.assert_equal(dict(written.controller.weights), dict(again.controller.weights))
     recorded = written.training["settings"]
-    assert (recorded["episode"], recorded["layers"], recorded["exploration_start"]) == (600, [16], 0.1)
+    assert (recorded["episode"], recorded["layers"], recorded["exploration_start"]) == (600, [32], 0.1)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +93,7 @@ def test_methods_do_not_mix(trained):
     with pytest.raises(InputError, match="--method dqn"):
         cellwright.train(CELL, start=trained)
     with pytest.raises(InputError, match=r"settings\.layers"):
-        train(start=trained, settings={"layers": 32})
+        train(start=trained, settings={"layers": 16})
 
 
 def test_cells_that_the_state_cannot_describe_are_refused(tmp_path):

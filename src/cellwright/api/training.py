@@ -159,6 +159,8 @@ def train(
         raise InputError("only the method dqn has settings", "Leave them out, or add --method dqn")
     else:
         network = None if start is None else controllers.resolve(subject, start).controller
+        if isinstance(network, Agents):
+            raise InputError("ppo cannot go on from a policy of dqn", "Add --method dqn", value=start)
         if network is not None and not isinstance(network, Network):
             raise InputError(
                 "this is a rule, which cannot be trained further", "Give a learned policy", value=start
