@@ -67,6 +67,7 @@ def test_the_command_goes_on_from_a_file_repeatably_and_records_its_settings(tra
         train(steps=1, start=first, settings={"episode": 600}).policy,
     )
     np.testing.assert_equal(dict(written.controller.weights), dict(again.controller.weights))
+    assert written.training["steps"] > 0
     recorded = written.training["settings"]
     assert (recorded["episode"], recorded["layers"], recorded["exploration_start"]) == (600, [32], 0.1)
 

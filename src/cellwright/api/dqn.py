@@ -11,7 +11,7 @@ from cellwright.api import controllers
 from cellwright.api.cells import Check
 from cellwright.api.controllers import PolicyArgument
 from cellwright.core.cell import FileModel
-from cellwright.core.errors import InputError, fixed_word
+from cellwright.core.errors import InputError
 from cellwright.learn.budget import Budget, Checkpoint
 from cellwright.learn.q_settings import DqnSettings
 from cellwright.policy.agents import Agents
@@ -56,8 +56,11 @@ class Dqn:
         return {"method": NAME, "settings": self._settings.model_dump(mode="json", exclude=unused)}
 
     def learn(self, seed: int) -> Iterator[Checkpoint]:
+        """Agents to go on from are the first checkpoint."""
         from cellwright.learn import dqn
 
+        if self.agents:
+            yield Checkpoint(self.agents, 0, 0.0, 0.0)
         instances = min(self._settings.instances, self.budget.episodes or self._settings.instances)
         process = self._view.process(self._settings, instances, seed)
         for checkpoint in dqn.learn(process, self._settings, self.budget, seed, self.agents):
@@ -81,7 +84,7 @@ def _validated(model: type[FileModel], settings: Mapping[str, Any]) -> Any:
 
 
 def _earlier(subject: Check, start: PolicyArgument | None) -> Policy | None:
-    if start is None or (isinstance(start, str) and fixed_word(start) == "scratch"):
+    if start is None:
         return None
     if not isinstance(controllers.resolve(subject, start).controller, Agents) or callable(start):
         raise InputError(f"{NAME} can go on only from a policy of its own", "Leave --from out", value=start)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from cellwright.api.controllers import PolicyArgument
 from cellwright.api.dqn import Dqn
 from cellwright.api.results import Result, figures, values
 from cellwright.core.errors import InputError, fixed_word, suggest
-from cellwright.core.kind import Fact
+from cellwright.core.kind import GENERAL, Fact
 from cellwright.core.outcome import Outcome
 from cellwright.core.progress import Progress, silent
 from cellwright.core.quantities import format_duration
@@ -28,8 +29,12 @@ METHODS = ("ppo", "dqn")
 DEFAULT_SECONDS = 60.0
 CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.9, 1.0)  # shares of the budget
 LONGEST_UNCHECKED_S = 60.0
-CHECKPOINT_EFFORT = 0.4
-SHORTER_EXACT_RUN = 0.2  # a lone run cannot be batched, so a checkpoint gets this share of the usual one
+SCRATCH = "scratch"
+
+
+class Start(NamedTuple):
+    name: str  # scratch, general, or what the caller gave
+    network: Network | None = None
 
 
 class CurvePoint(NamedTuple):
@@ -52,6 +57,15 @@ class Training(Result):
     def effort(self) -> str:
         return f"{self.curve[-1].steps:,} decisions in {format_duration(self.curve[-1].seconds)}"
 
+    @property
+    def start(self) -> str:
+        return str(self.policy.training["start"])
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether the policy is still the one that training started from."""
+        return not self.policy.training["steps"]
+
     def _facts(self) -> list[Fact]:
         """Agents may have no safety layer, so how they fared is more than a score."""
         is_agents = isinstance(self.policy.controller, Agents)
@@ -61,6 +75,7 @@ class Training(Result):
         key = self.subject.kind.metric.key
         return {
             "method": self.policy.training["method"],
+            "start": self.start,
             "seed": self.policy.training["seed"],
             "steps": self.curve[-1].steps,
             "seconds": self.curve[-1].seconds,
@@ -73,7 +88,8 @@ class Training(Result):
         metric = self.subject.kind.metric
         note = "on the runs that chose it; evaluate gives an unbiased figure"
         found = (Figure("Trained on", self.effort), Figure(metric.label, f"{self.score} {metric.unit}", note))
-        return [Section(self.subject.title, (Figures((*found, *figures(self._facts()))),))]
+        start = Figure("Started from", self.start, "kept as it was: training did worse" * self.is_unchanged)
+        return [Section(self.subject.title, (Figures((start, *found, *figures(self._facts()))),))]
 
 
 def budget_of(time: TimeArgument, steps: int | None) -> Budget:
@@ -84,22 +100,47 @@ def budget_of(time: TimeArgument, steps: int | None) -> Budget:
     return Budget(steps=whole_number(steps, "steps", 1))
 
 
+def _names_scratch(start: PolicyArgument | None) -> bool:
+    return isinstance(start, str) and fixed_word(start) == SCRATCH
+
+
+def start_of(subject: Check, start: PolicyArgument | None) -> Start:
+    if start is None:
+        start = GENERAL if subject.kind.general else SCRATCH
+    if _names_scratch(start):
+        return Start(SCRATCH)
+    if isinstance(network := controllers.resolve(subject, start).controller, Agents):
+        raise InputError("ppo cannot go on from a policy of dqn", "Use train --method dqn", value=start)
+    if not isinstance(network, Network):
+        fix = f"Give a learned policy, or {SCRATCH}"
+        raise InputError("this is a rule, which cannot be trained further", fix, value=start)
+    return Start(GENERAL if controllers.names_general(start) else str(start), network)
+
+
+def origin(subject: Check, start: str) -> dict[str, Any]:
+    """What a policy's file says of it before the first step."""
+    time_scale = subject.bench.simulator.process(1, 0).declaration.time_scale
+    return {"start": start, "steps": 0, "time_scale_s": time_scale}
+
+
 def checkpoint_trial(subject: Check, seed: int) -> Trial:
-    bench = subject.bench
-    horizon = bench.horizon(effort=CHECKPOINT_EFFORT if bench.is_random else SHORTER_EXACT_RUN)
-    return Trial(bench, subject.kind.metric, Purpose.CHECKPOINTS.seed(seed), horizon)
+    horizon = controllers.short_horizon(subject.bench)
+    return Trial(subject.bench, subject.kind.metric, Purpose.CHECKPOINTS.seed(seed), horizon)
 
 
 def checkpoints(
-    subject: Check, budget: Budget, seed: int, start: Network | None, progress: Progress
+    subject: Check, budget: Budget, seed: int, start: Start, progress: Progress
 ) -> Iterator[Training]:
+    """A policy to start from is the first of them."""
     progress("Preparing to train", None)
     from cellwright.learn import methods
 
-    make_process = subject.bench.simulator.process
-    how = {"method": "ppo", "seed": seed, "time_scale_s": make_process(1, 0).declaration.time_scale}
-    learned = methods.learn(make_process, budget, Purpose.TRAINING.seed(seed), start)
-    yield from _judged(subject, learned, how, budget, progress)
+    how = {"method": "ppo", "seed": seed} | origin(subject, start.name)
+    learned = methods.learn(
+        subject.bench.simulator.process, budget, Purpose.TRAINING.seed(seed), start.network
+    )
+    first = [Checkpoint(start.network, 0, 0.0, 0.0)] if start.network else []
+    yield from _judged(subject, chain(first, learned), how, budget, progress)
 
 
 def _judged(
@@ -142,9 +183,10 @@ def train(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Training:
-    """Trains for `time` (60 s by default) or for `steps` decisions, from scratch or from the policy `start`.
+    """Trains for `time` (60 s by default) or for `steps` decisions.
 
-    The method dqn takes `settings`, and trains for their `episodes` by default.
+    `start` is a policy to go on from, or "scratch". The default is "general", where the kind of cell has it.
+    The method dqn takes `settings`. By default it starts from scratch, and trains for their `episodes`.
     The file `out` always holds the best policy so far. The same seed and steps give the same policy.
     """
     subject = check(cell)
@@ -152,20 +194,14 @@ def train(
     if fixed_word(method) not in METHODS:
         raise InputError("unknown method", suggest(method, METHODS), ("method",), method)
     if fixed_word(method) == "dqn":
+        start = None if _names_scratch(start) else start
         dqn = Dqn(subject, None if time is None and steps is None else budget, settings or {}, start)
-        learned, how = dqn.learn(Purpose.TRAINING.seed(seed)), dqn.record | {"seed": seed}
-        trainings = _judged(subject, learned, how, dqn.budget, progress)
+        how = dqn.record | {"seed": seed, "start": str(start or SCRATCH)}
+        trainings = _judged(subject, dqn.learn(Purpose.TRAINING.seed(seed)), how, dqn.budget, progress)
     elif settings:
         raise InputError("only the method dqn has settings", "Leave them out, or add --method dqn")
     else:
-        network = None if start is None else controllers.resolve(subject, start).controller
-        if isinstance(network, Agents):
-            raise InputError("ppo cannot go on from a policy of dqn", "Add --method dqn", value=start)
-        if network is not None and not isinstance(network, Network):
-            raise InputError(
-                "this is a rule, which cannot be trained further", "Give a learned policy", value=start
-            )
-        trainings = checkpoints(subject, budget, seed, network, progress)
+        trainings = checkpoints(subject, budget, seed, start_of(subject, start), progress)
     if out is not None:
         claim([Path(out)], overwrite, cell)
     controllers.prepare(subject, progress)
