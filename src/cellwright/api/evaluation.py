@@ -19,6 +19,7 @@ from cellwright.core.process import Floats
 from cellwright.core.progress import Progress, silent
 from cellwright.core.sections import Figure, Figures, Section
 from cellwright.core.statistics import Estimate, rounded
+from cellwright.policy.agents import Agents
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +34,10 @@ class Evaluation(Result):
     @property
     def policy(self) -> str:
         return self.named.name
+
+    @property
+    def is_research_only(self) -> bool:
+        return isinstance(self.named.controller, Agents) and self.named.controller.unguarded
 
     @property
     def values(self) -> Floats:

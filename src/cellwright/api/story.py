@@ -79,8 +79,9 @@ def _answer(result: "Optimization") -> Section:
         found.append(Figure("With no training", f"{untrained} {unit}", "the general policy"))
     if OWN in result.candidates:
         gap = result.lead_over(OWN)
-        found.append(Figure("Against your own logic", f"{gap.text(own.estimate.mean, '+')} {unit}"))
-        if own.trial.metric.sign * gap.mean <= gap.margin:
+        caveat = "it has no safety layer, and is for research only" * result.candidates[OWN].is_research_only
+        found.append(Figure("Against your own logic", f"{gap.text(own.estimate.mean, '+')} {unit}", caveat))
+        if not caveat and own.trial.metric.sign * gap.mean <= gap.margin:
             verdict = f"Keep your own logic: nothing here clearly beats it. Among the others: {verdict}"
     found.append(Figure(own.bound.label, own.bound.text, f"set by {subject.bench.bottleneck}"))
     found += figures([*result.findings, *subject.bench.health(own.outcome)])
