@@ -1,6 +1,6 @@
 """Training, with checkpoints judged by how they do as deployed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -11,19 +11,21 @@ from cellwright.api import controllers
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, seconds, whole_number
 from cellwright.api.cells import Check, check
 from cellwright.api.controllers import PolicyArgument
-from cellwright.api.results import Result
+from cellwright.api.dqn import Dqn
+from cellwright.api.results import Result, figures, values
 from cellwright.core.errors import InputError, fixed_word, suggest
-from cellwright.core.kind import GENERAL
+from cellwright.core.kind import GENERAL, Fact
 from cellwright.core.outcome import Outcome
 from cellwright.core.progress import Progress, silent
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Figure, Figures, Section
 from cellwright.core.statistics import Estimate
 from cellwright.learn.budget import Budget, Checkpoint
+from cellwright.policy.agents import Agents
 from cellwright.policy.file import Policy
 from cellwright.policy.network import Network
 
-METHODS = ("ppo",)
+METHODS = ("ppo", "dqn")
 DEFAULT_SECONDS = 60.0
 CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.9, 1.0)  # shares of the budget
 LONGEST_UNCHECKED_S = 60.0
@@ -66,6 +68,11 @@ class Training(Result):
         """Whether the policy is still the one that training started from."""
         return not self.policy.training["steps"]
 
+    def _facts(self) -> list[Fact]:
+        """Agents may have no safety layer, so how they fared is more than a score."""
+        is_agents = isinstance(self.policy.controller, Agents)
+        return self.subject.bench.health(self.outcome) if is_agents else []
+
     def to_dict(self) -> dict[str, Any]:
         key = self.subject.kind.metric.key
         return {
@@ -76,6 +83,7 @@ class Training(Result):
             "seconds": self.curve[-1].seconds,
             "kept_steps": self.policy.training["steps"],
             "curve": [{"steps": p.steps, "seconds": p.seconds, key: p.score.to_dict()} for p in self.curve],
+            **values(self._facts()),
         }
 
     def summary(self) -> list[Section]:
@@ -83,7 +91,7 @@ class Training(Result):
         note = "on the runs that chose it; evaluate gives an unbiased figure"
         found = (Figure("Trained on", self.effort), Figure(metric.label, f"{self.score} {metric.unit}", note))
         start = Figure("Started from", self.start, "kept as it was: training did worse" * self.is_unchanged)
-        return [Section(self.subject.title, (Figures((start, *found)),))]
+        return [Section(self.subject.title, (Figures((start, *found, *figures(self._facts()))),))]
 
 
 def budget_of(time: TimeArgument, steps: int | None) -> Budget:
@@ -94,12 +102,18 @@ def budget_of(time: TimeArgument, steps: int | None) -> Budget:
     return Budget(steps=whole_number(steps, "steps", 1))
 
 
+def _names_scratch(start: PolicyArgument | None) -> bool:
+    return isinstance(start, str) and fixed_word(start) == SCRATCH
+
+
 def start_of(subject: Check, start: PolicyArgument | None) -> Start:
     if start is None:
         start = GENERAL if subject.kind.general else SCRATCH
-    if isinstance(start, str) and fixed_word(start) == SCRATCH:
+    if _names_scratch(start):
         return Start(SCRATCH)
-    if not isinstance(network := controllers.resolve(subject, start).controller, Network):
+    if isinstance(network := controllers.resolve(subject, start).controller, Agents):
+        raise InputError("ppo cannot go on from a policy of dqn", "Use train --method dqn", value=start)
+    if not isinstance(network, Network):
         fix = f"Give a learned policy, or {SCRATCH}"
         raise InputError("this is a rule, which cannot be trained further", fix, value=start)
     return Start(GENERAL if controllers.names_general(start) else str(start), network)
@@ -120,22 +134,29 @@ def checkpoint_trial(subject: Check, seed: int) -> Trial:
 def checkpoints(
     subject: Check, budget: Budget, seed: int, start: Start, progress: Progress
 ) -> Iterator[Training]:
-    """Yields whenever a checkpoint has been judged. A later one is kept unless it is clearly worse.
-
-    A policy to start from is the first of them.
-    """
+    """A policy to start from is the first of them."""
     progress("Preparing to train", None)
     from cellwright.learn import methods
 
-    trial, make_process = checkpoint_trial(subject, seed), subject.bench.simulator.process
-    cell, sign = subject.cell.model_dump(mode="json"), trial.metric.sign
     how = {"method": "ppo", "seed": seed} | origin(subject, start.name)
+    learned = methods.learn(
+        subject.bench.simulator.process, budget, Purpose.TRAINING.seed(seed), start.network
+    )
+    first = [Checkpoint(start.network, 0, 0.0, 0.0)] if start.network else []
+    yield from _judged(subject, chain(first, learned), how, budget, progress)
+
+
+def _judged(
+    subject: Check, learned: Iterable[Checkpoint], how: dict[str, Any], budget: Budget, progress: Progress
+) -> Iterator[Training]:
+    """Yields whenever a checkpoint has been judged. A later one is kept unless it is clearly worse."""
+    trial = checkpoint_trial(subject, how["seed"])
+    cell, sign = subject.cell.model_dump(mode="json"), trial.metric.sign
     curve: list[CurvePoint] = []
     checked_share, checked_seconds = -1.0, 0.0
-    learned = methods.learn(make_process, budget, Purpose.TRAINING.seed(seed), start.network)
-    for checkpoint in chain([Checkpoint(start.network, 0, 0.0, 0.0)] if start.network else [], learned):
+    for checkpoint in learned:
         progress("Training", checkpoint.share)
-        overdue = budget.steps is None and checkpoint.seconds > checked_seconds + LONGEST_UNCHECKED_S
+        overdue = budget.seconds and checkpoint.seconds > checked_seconds + LONGEST_UNCHECKED_S
         if curve and not overdue and not any(checked_share < share <= checkpoint.share for share in CHECK_AT):
             continue
         checked_share, checked_seconds = checkpoint.share, checkpoint.seconds
@@ -160,6 +181,7 @@ def train(
     time: TimeArgument = None,
     steps: int | None = None,
     start: PolicyArgument | None = None,
+    settings: Mapping[str, Any] | None = None,
     seed: int = 0,
     overwrite: bool = False,
     progress: Progress = silent,
@@ -167,17 +189,26 @@ def train(
     """Trains for `time` (60 s by default) or for `steps` decisions.
 
     `start` is a policy to go on from, or "scratch". The default is "general", where the kind of cell has it.
+    The method dqn takes `settings`. By default it starts from scratch, and trains for their `episodes`.
     The file `out` always holds the best policy so far. The same seed and steps give the same policy.
     """
     subject = check(cell)
     budget, seed = budget_of(time, steps), whole_number(seed, "seed", 0)
     if fixed_word(method) not in METHODS:
         raise InputError("unknown method", suggest(method, METHODS), ("method",), method)
-    first = start_of(subject, start)
+    if fixed_word(method) == "dqn":
+        start = None if _names_scratch(start) else start
+        dqn = Dqn(subject, None if time is None and steps is None else budget, settings or {}, start)
+        how = dqn.record | {"seed": seed, "start": str(start or SCRATCH)}
+        trainings = _judged(subject, dqn.learn(Purpose.TRAINING.seed(seed)), how, dqn.budget, progress)
+    elif settings:
+        raise InputError("only the method dqn has settings", "Leave them out, or add --method dqn")
+    else:
+        trainings = checkpoints(subject, budget, seed, start_of(subject, start), progress)
     if out is not None:
         claim([Path(out)], overwrite, cell)
     controllers.prepare(subject, progress)
-    for training in checkpoints(subject, budget, seed, first, progress):
+    for training in trainings:
         if out is not None:
             training.policy.write(out)
     return training
