@@ -23,9 +23,8 @@ from cellwright.policy.network import Network, initial_weights
 
 LINES, HELD_OUT, MOST_GANTRIES = 2000, 60, 4
 SEEDS_APART = 1_000_000  # between the lines of two seeds. benchmarks/unseen_lines.py uses those below it
-UNITS = 64, 128, 64
-INSTANCES = 1024
-SETTINGS = ppo.Settings(2e-3, 0.05, advice_share=0.005, batches=8, weight_decay=0.1)
+UNITS = 64, 192, 128
+SETTINGS = ppo.Settings(2e-3, 0.08, advice_share=0.005, decisions_per_instance=64, batches=8, weight_decay=0.1)
 REPORTS = 10
 
 
@@ -48,7 +47,7 @@ def pretrain(seed: int, steps: int, out: Path) -> None:
     for number in range(LINES):
         lines[number] = cellwright.check(generate(first + number, MOST_GANTRIES)).bench.simulator.lines[0]
     held_out = [HeldOutLine(first + LINES + number) for number in range(HELD_OUT)]
-    process = MixedProcess(lines, INSTANCES, seed)
+    process = MixedProcess(lines, ppo.INSTANCES, seed)
     features = process.declaration.features
     start = Network(initial_weights(features, np.random.default_rng(seed), UNITS), features)
     unfinished, reports = out.with_suffix(".unfinished"), 0
@@ -72,6 +71,6 @@ def pretrain(seed: int, steps: int, out: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--steps", type=int, default=250_000_000)
+    parser.add_argument("--steps", type=int, default=220_000_000)
     parser.add_argument("--out", type=Path, default=GANTRY.general)
     pretrain(**vars(parser.parse_args()))

@@ -1,0 +1,92 @@
+"""The built-in policy on generated lines that it has not seen: python benchmarks/unseen_lines.py
+
+On each line, the best rule is chosen on one seed. On another, it meets `general` in pairs, with runs added
+until the lead is known to 1% or is clearly above -1%. `evaluate`'s default takes the rule where that is
+clearly better, so it is shown too.
+"""
+
+import argparse
+from typing import NamedTuple
+
+import numpy as np
+
+import cellwright
+from cellwright.gantry.generator import generate
+
+MOST_GANTRIES = 12
+RUNS = (8, 32, 128)
+TOLERANCE = 0.01
+
+
+class Finding(NamedTuple):
+    seed: int
+    gantries: int
+    rule: str
+    headroom: float  # from the rule to the bound, as a share of the rule
+    is_gantry_bound: bool
+    lead: float
+    margin: float
+    default_lead: float
+    fallback_share: float
+    stalled_runs: int
+
+
+def examine(seed: int, policy: str) -> Finding:
+    cell = generate(seed, MOST_GANTRIES)
+    bench = cellwright.check(cell).bench
+    first = RUNS[0] if bench.is_random else 1
+    rule = max(
+        bench.baselines, key=lambda name: cellwright.evaluate(cell, name, runs=first, seed=1).estimate.mean
+    )
+    for runs in RUNS if bench.is_random else (1,):
+        own, ruled = (cellwright.evaluate(cell, each, runs=runs, seed=2) for each in (policy, rule))
+        gap, size = own.less(ruled), ruled.estimate.mean
+        lead, margin = gap.mean / size, gap.margin / size
+        if margin < TOLERANCE or lead - margin > -TOLERANCE:
+            break
+    default = cellwright.evaluate(cell, runs=runs, seed=2) if lead < 0 else own
+    return Finding(
+        seed,
+        len(cell.gantries),
+        rule,
+        bench.bound / size - 1,
+        bench.bottleneck.startswith("gantr"),
+        lead,
+        margin,
+        default.estimate.mean / size - 1,
+        own.fallback_share,
+        own.stalled_runs,
+    )
+
+
+def summarise(label: str, findings: list[Finding]) -> None:
+    if findings:
+        leads = np.array([each.lead for each in findings])
+        print(
+            f"| {label} | {len(leads)} | {np.median(leads):+.1%} | {leads.mean():+.1%} | {leads.min():+.1%} "
+            f"| {leads.max():+.1%} | {(leads < -TOLERANCE).sum()} |"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lines", type=int, default=200)
+    parser.add_argument("--first", type=int, default=0, help="the first line's seed")
+    parser.add_argument("--policy", default="general")
+    options, found = parser.parse_args(), []
+    for seed in range(options.first, options.first + options.lines):
+        found.append(examine(seed, options.policy))
+        print(found[-1], flush=True)
+    print("\n| Lines | Count | Median lead | Mean | Least | Most | Over 1% behind |\n" + "|---" * 7 + "|")
+    summarise("All", found)
+    summarise("A gantry sets the bound", [each for each in found if each.is_gantry_bound])
+    summarise("Machines or supply set it", [each for each in found if not each.is_gantry_bound])
+    summarise("Up to 4 gantries", [each for each in found if each.gantries <= 4])
+    summarise("5 to 12 gantries", [each for each in found if each.gantries > 4])
+    shares = np.array([each.fallback_share for each in found])
+    print(f"\nThe default, where `general` is behind: at least {min(e.default_lead for e in found):+.2%}")
+    print(
+        f"Fallback share: mean {shares.mean():.3%}, most {shares.max():.2%}; {(shares >= 0.01).sum()} reach 1%"
+    )
+    print(f"Stalled runs: {sum(each.stalled_runs for each in found)}")
+    print(f"The bound is a median {np.median([each.headroom for each in found]):.0%} above the rule")
