@@ -85,8 +85,7 @@ if __name__ == "__main__":
     summarise("5 to 12 gantries", [each for each in found if each.gantries > 4])
     shares = np.array([each.fallback_share for each in found])
     print(f"\nThe default, where `general` is behind: at least {min(e.default_lead for e in found):+.2%}")
-    print(
-        f"Fallback share: mean {shares.mean():.3%}, most {shares.max():.2%}; {(shares >= 0.01).sum()} reach 1%"
-    )
+    print(f"Fallback share: mean {shares.mean():.3%}, most {shares.max():.2%}")
+    print(f"Lines where it reaches 1%: {(shares >= 0.01).sum()}")
     print(f"Stalled runs: {sum(each.stalled_runs for each in found)}")
     print(f"The bound is a median {np.median([each.headroom for each in found]):.0%} above the rule")

@@ -24,7 +24,9 @@ from cellwright.policy.network import Network, initial_weights
 LINES, HELD_OUT, MOST_GANTRIES = 2000, 60, 4
 SEEDS_APART = 1_000_000  # between the lines of two seeds. benchmarks/unseen_lines.py uses those below it
 UNITS = 64, 192, 128
-SETTINGS = ppo.Settings(2e-3, 0.08, advice_share=0.005, decisions_per_instance=64, batches=8, weight_decay=0.1)
+SETTINGS = ppo.Settings(
+    2e-3, 0.08, advice_share=0.005, decisions_per_instance=64, batches=8, weight_decay=0.1
+)
 REPORTS = 10
 
 

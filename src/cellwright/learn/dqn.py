@@ -1,11 +1,9 @@
 """A deep Q-network and a target network for each agent. They share no weights, but are updated together."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import jax
 import jax.numpy as jnp
@@ -16,6 +14,7 @@ from cellwright.core.errors import InputError
 from cellwright.core.process import Decisions, Floats, Process
 from cellwright.learn import q_learning
 from cellwright.learn.budget import Budget, Checkpoint
+from cellwright.learn.device import keep_to_one_thread
 from cellwright.learn.q_settings import DqnSettings
 from cellwright.learn.replay import Transitions
 from cellwright.policy.agents import Activation, Agents, initial_weights, q_values
@@ -46,8 +45,7 @@ def learn(
     process: Process, settings: DqnSettings, budget: Budget, seed: int, start: Agents | None = None
 ) -> Iterator[Checkpoint]:
     """The context is an agent's state, and each row one of its actions."""
-    with patch.dict(os.environ, PJRT_NPROC="1"):  # read once; gradients differ with JAX's thread count
-        jax.devices("cpu")
+    keep_to_one_thread()
     declared, rng = process.declaration, np.random.default_rng(seed)
     widths = (len(declared.features.context), *settings.layers, declared.rows)
     weights = start.weights if start else initial_weights(declared.agents, widths, rng)

@@ -4,13 +4,11 @@ One thread plays with NumPy while another learns from the previous round with JA
 the result does not depend on how many there are.
 """
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import jax
 import jax.numpy as jnp
@@ -22,6 +20,7 @@ from cellwright.core.arrays import aligned_zeros
 from cellwright.core.process import Decisions, Floats, Hints, Ints, Process
 from cellwright.learn.budget import Budget, Checkpoint
 from cellwright.learn.collector import Collector, Experience
+from cellwright.learn.device import keep_to_one_thread
 from cellwright.learn.returns import Advantages
 from cellwright.policy import compiled
 from cellwright.policy.network import Array, Network, Weights, forward, initial_weights
@@ -80,8 +79,7 @@ def learn(
     settings: Settings = Settings(),  # noqa: B008
 ) -> Iterator[Checkpoint]:
     """Yields after every round, until the budget is used. `observe` sees all that is played."""
-    with patch.dict(os.environ, PJRT_NPROC="1"):  # read once, when JAX makes its thread pool
-        jax.devices("cpu")
+    keep_to_one_thread()
     declared = process.declaration
     rng = np.random.default_rng(seed)
     weights = start.weights_for(declared.features) if start else initial_weights(declared.features, rng)
@@ -101,7 +99,7 @@ def learn(
 
     with threadpool_limits(1), ThreadPoolExecutor(1) as player:
         batches, spare = play(weights, None), None
-        jax.block_until_ready(_update(hints.optimiser, weights, state, batches, Pulls()))  # compiles
+        jax.device_get(_update(hints.optimiser, weights, state, batches, Pulls()))  # compiles
         seconds, steps, share = 0.0, 0, 0.0
         while share < 1.0:
             began = time.perf_counter()
