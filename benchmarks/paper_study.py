@@ -73,7 +73,7 @@ def our_jobs(steps: int) -> Iterator[Job]:
     for each in all_cases():
         yield Job(each, Column.SWAP, "swap")
         yield Job(each, Column.GENERAL, "general")
-        yield Job(each, Column.OURS, Recipe(each, f"ppo {steps} steps", {"steps": steps}))
+        yield Job(each, Column.OURS, Recipe(each, f"ppo {steps} steps", {"steps": steps, "start": "scratch"}))
 
 
 def file_name(*parts: object) -> str:

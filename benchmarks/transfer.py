@@ -1,6 +1,6 @@
 """10 s of fine-tuning against 60 s from scratch, after a line is changed: python benchmarks/transfer.py
 
-Fine-tuning starts from the built-in policy, and from one that was trained on the line before the change.
+Fine-tuning starts from the built-in policy, and from that policy after 20 s on the line as it was.
 Each policy is measured on 200 runs of 2 h from empty, in parts an hour.
 """
 
@@ -40,7 +40,7 @@ if __name__ == "__main__":
     print("| Model, with | `general` | 10 s from `general` | 10 s from the old policy | 60 s from scratch |")
     print("|---" * 5 + "|")
     for model, change, data in changed_lines():
-        old = cellwright.train(case(model), time=BEFORE_S, seed=seed).policy
+        old = cellwright.train(case(model), time=BEFORE_S, start="general", seed=seed).policy
         plans = (("general", TUNING_S), (old, TUNING_S), ("scratch", SCRATCH_S))
         trained = [cellwright.train(data, time=time, start=start, seed=seed).policy for start, time in plans]
         found = (

@@ -1,8 +1,7 @@
 """The built-in policy on generated lines that it has not seen: python benchmarks/unseen_lines.py
 
-On each line, the best rule is chosen on one seed. On another, it meets `general` in pairs, with runs added
-until the lead is known to 1% or is clearly above -1%. `evaluate`'s default takes the rule where that is
-clearly better, so it is shown too.
+On each line, the best rule is chosen as `optimize` does, on shorter runs. On other runs it meets `general` in
+pairs: 8, or 32 if those leave a margin of 1%. Where `general` is behind, `evaluate`'s default is run too.
 """
 
 import argparse
@@ -11,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 import cellwright
+from cellwright.api import controllers
+from cellwright.core.progress import silent
 from cellwright.gantry.generator import generate
 
 MOST_GANTRIES = 12
-RUNS = (8, 32, 128)
+RUNS = (8, 32)
+EFFORT = 0.25  # of the usual run, for choosing the rule
 TOLERANCE = 0.01
 
 
@@ -33,18 +35,17 @@ class Finding(NamedTuple):
 
 def examine(seed: int, policy: str) -> Finding:
     cell = generate(seed, MOST_GANTRIES)
-    bench = cellwright.check(cell).bench
-    first = RUNS[0] if bench.is_random else 1
-    rule = max(
-        bench.baselines, key=lambda name: cellwright.evaluate(cell, name, runs=first, seed=1).estimate.mean
-    )
+    subject = cellwright.check(cell)
+    bench = subject.bench
+    choosing = controllers.selection(subject, 0, bench.horizon(effort=EFFORT), silent)
+    rule = choosing.best_of(controllers.baselines(subject))
     for runs in RUNS if bench.is_random else (1,):
-        own, ruled = (cellwright.evaluate(cell, each, runs=runs, seed=2) for each in (policy, rule))
+        own, ruled = (cellwright.evaluate(cell, each, runs=runs) for each in (policy, rule))
         gap, size = own.less(ruled), ruled.estimate.mean
         lead, margin = gap.mean / size, gap.margin / size
-        if margin < TOLERANCE or lead - margin > -TOLERANCE:
+        if margin < TOLERANCE:
             break
-    default = cellwright.evaluate(cell, runs=runs, seed=2) if lead < 0 else own
+    default = cellwright.evaluate(cell, runs=runs) if lead < 0 else own
     return Finding(
         seed,
         len(cell.gantries),
@@ -87,5 +88,6 @@ if __name__ == "__main__":
     print(f"\nThe default, where `general` is behind: at least {min(e.default_lead for e in found):+.2%}")
     print(f"Fallback share: mean {shares.mean():.3%}, most {shares.max():.2%}")
     print(f"Lines where it reaches 1%: {(shares >= 0.01).sum()}")
+    print(f"Lines whose margin is still 1%: {sum(each.margin >= TOLERANCE for each in found)}")
     print(f"Stalled runs: {sum(each.stalled_runs for each in found)}")
     print(f"The bound is a median {np.median([each.headroom for each in found]):.0%} above the rule")

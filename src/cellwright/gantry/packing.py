@@ -216,7 +216,9 @@ class _Packer:
         record["heading"] = -1 if sum(places[target] - places[source] for source, target in trips) < 0 else 1
         if len(served):
             record["handling"] = (stops["pick"]["mean"][served] + stops["drop"]["mean"][served]).mean() / 2
-            record["span"] = travel_time(np.ptp(places[served]), record["speed"], record["acceleration"])
+            record["span"] = travel_time(
+                *map(float, (np.ptp(places[served]), record["speed"], record["acceleration"]))
+            )
             busy = handlings * record["handling"] + 2 * record["span"]
             record["workload"] = min(busy / self.cycle, MOST_LOAD)
 

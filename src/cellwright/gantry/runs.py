@@ -17,7 +17,8 @@ from cellwright.policy.network import LAYERS, Network, Weights
 
 FEATURES = Features(CONTEXT_FEATURES, ROW_FEATURES)
 LOG_CHUNK = 4096
-EVENTS_PER_CALL = 1_000_000  # Python regains control this often, so Ctrl-C is heard
+EVENTS_PER_CALL = 2_000_000  # Python regains control this often, so Ctrl-C is heard
+LEAST_EVENTS = 10_000  # for each run
 _NO_WEIGHTS = {name: np.zeros((0, 0)) for name in LAYERS} | {f"{name}_bias": np.zeros(0) for name in LAYERS}
 _NO_VALUE = {name: _NO_WEIGHTS[name] for name in ("value", "value_bias")}  # only learners need it
 
@@ -62,8 +63,9 @@ class Runs:
         """Run each to its next decision or its end."""
         while len(which):
             answers = np.full(len(which), NONE) if answers is None else answers
+            budget = max(EVENTS_PER_CALL // len(which), LEAST_EVENTS)
             entry.advance(
-                self.lines, self.records, self._log, which, rule.value, answers, EVENTS_PER_CALL, self._driver
+                self.lines, self.records, self._log, which, rule.value, answers, budget, self._driver
             )
             which, answers = which[self.progress[which] == Progress.PAUSED.value], None
             if len(which):
