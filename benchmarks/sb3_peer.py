@@ -6,7 +6,7 @@ view makes it learn sooner than our own context and rows, flattened, which halve
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
@@ -17,7 +17,10 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecEnv
 
+from cellwright.core.jit import cached, source_digest
 from cellwright.core.process import Bools, Floats, Ints
+from cellwright.gantry.kernel.entry import SOURCES
+from cellwright.gantry.kernel.mask import is_allowed
 from cellwright.gantry.kernel.measures import cycles
 from cellwright.gantry.kernel.parts import has_part_for, time_left
 from cellwright.gantry.kernel.records import GO_TO, Activity, Progress, Records
@@ -60,6 +63,26 @@ def _describe(lines: Records, runs: Records, which: Ints, stations: Floats, gant
                 pair[0], pair[1] = it.stop == stop, has_part_for(line, known, gantry, stop)
 
 
+def _mask_filler(digest: int) -> Callable[..., int]:
+    """The mask alone: the peer should not pay for our features. The digest is part of the cache key."""
+
+    @cached
+    def fill(lines: Records, runs: Records, which: Ints, allowed: Bools) -> int:
+        line = lines[0]
+        for index in range(len(which)):
+            run = runs[which[index]]
+            drive = line.gantries[run.asking]
+            for row in range(GO_TO + drive.served_count):
+                action = row if row < GO_TO else GO_TO + drive.served[row - GO_TO]
+                allowed[index, action] = is_allowed(line, run.known, run.asking, action)
+        return digest
+
+    return fill
+
+
+_fill_mask = _mask_filler(source_digest(SOURCES))
+
+
 class Lines:
     """Runs as the peer sees them. An action is pick, drop, wait or a station to go to."""
 
@@ -78,15 +101,27 @@ class Lines:
 
     def ask(self, which: Ints) -> Bools:
         """The allowed actions of each run."""
-        decisions = self.runs.decisions(which)
-        self._keys = decisions.keys
-        run, row = decisions.mask.nonzero()
-        allowed = np.zeros((len(which), self.actions), bool)
-        allowed[run, decisions.keys[run, row]] = True
-        return allowed
+        self._allowed = np.zeros((len(which), self.actions), bool)
+        _fill_mask(self.runs.lines, self.runs.records, which, self._allowed)
+        return self._allowed
 
     def answer(self, which: Ints, actions: Ints) -> None:
-        self.runs.answer(which, (self._keys == actions[:, None]).argmax(axis=1))
+        if not self._allowed[np.arange(len(which)), actions].all():  # the kernel trusts its orders
+            raise ValueError("the peer chose an action that its mask forbids")
+        self.runs.advance(which, answers=actions)
+
+
+def check_mask(lines: Records, count: int = 64, decisions: int = 500) -> None:
+    """Along random play, the peer must be offered just what our own learner is."""
+    played, rng = Lines(lines, count, 0), np.random.default_rng(0)
+    runs = played.runs
+    runs.begin(runs.everyone, runs.everyone, 0.0, np.inf)
+    runs.advance(runs.everyone)
+    for _ in range(decisions):
+        allowed, ours = played.ask(runs.everyone), runs.decisions(runs.everyone)
+        offered = (ours.keys[..., None] == np.arange(played.actions)) & ours.mask[..., None]
+        np.testing.assert_array_equal(allowed, offered.any(axis=1), "the peer's mask is not ours")
+        played.answer(runs.everyone, np.where(allowed, rng.random(allowed.shape), -1).argmax(axis=1))
 
 
 class Environments(VecEnv):

@@ -69,6 +69,7 @@ def peer(lines: Records, seed: int, target: float, cap: float) -> Attempt:
 def compare(seeds: int, target: float, cap: float) -> None:
     lines = cellwright.check(MODEL).bench.simulator.lines
     cellwright.train(MODEL, steps=1, start="scratch")  # compiles
+    sb3_peer.check_mask(lines)
     threads = sb3_peer.use_quickest_threads(lines)
     print(f"Model I, from scratch to {target:g} parts/h. PyTorch is quickest on {threads} of 2 threads.")
     own, other = [], []

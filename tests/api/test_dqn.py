@@ -13,9 +13,13 @@ from typer.testing import CliRunner
 
 import cellwright
 from cellwright import InputError
+from cellwright.api.dqn import Dqn
 from cellwright.cli.main import app
 from cellwright.gantry.paper.settings import PaperSettings
+from cellwright.gantry.paper.view import PaperView
 from cellwright.learn.q_settings import DqnSettings
+from cellwright.policy.agents import Agents, initial_weights
+from cellwright.policy.file import Policy
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "tests" / "data" / "format-1" / "agents.safetensors"  # for model I, with penalties
@@ -39,6 +43,19 @@ def trained():
     return train(steps=100_000, settings=quick | {"layers": 32, "penalties": True}).policy
 
 
+@pytest.fixture(scope="module")
+def only_picks():
+    """Agents with no weights and no safety layer take the first action for ever."""
+    subject = cellwright.check(CELL)
+    view = PaperView(subject.bench)
+    declared = view.process(PaperSettings(), 1, 0).declaration
+    widths = (len(declared.features.context), declared.rows)
+    weights = {
+        name: 0 * array for name, array in initial_weights(1, widths, np.random.default_rng(0)).items()
+    }
+    return Policy(Agents(weights, "relu", view.layout, True), subject.cell.model_dump(mode="json"))
+
+
 def test_without_a_safety_layer_it_learns_the_best_cycle(trained):
     found = cellwright.evaluate(CELL, trained, runs=8)
     assert found.estimate.mean == pytest.approx(100, abs=0.5)
@@ -46,9 +63,7 @@ def test_without_a_safety_layer_it_learns_the_best_cycle(trained):
     assert "For research only" in str(found)
 
 
-def test_deadlocks_are_reported(trained):
-    weights = {name: np.zeros_like(array) for name, array in trained.controller.weights.items()}
-    only_picks = replace(trained, controller=replace(trained.controller, weights=weights))
+def test_deadlocks_are_reported(only_picks):
     assert cellwright.evaluate(CELL, only_picks, **SHORT).deadlocked_runs == 2
     guarded = replace(only_picks, controller=replace(only_picks.controller, unguarded=False))
     found = cellwright.evaluate(CELL, guarded, **SHORT)
@@ -68,6 +83,7 @@ def test_the_command_goes_on_from_a_file_repeatably_and_records_its_settings(tra
     )
     np.testing.assert_equal(dict(written.controller.weights), dict(again.controller.weights))
     assert written.training["steps"] > 0
+    assert written.training["start"] == printed["start"] == "given"
     recorded = written.training["settings"]
     assert (recorded["episode"], recorded["layers"], recorded["exploration_start"]) == (600, [32], 0.1)
 
@@ -137,12 +153,56 @@ def test_stored_agents_still_control_their_cell_and_need_no_jax():
     assert found["research_only"]
 
 
-def test_a_study_leaves_out_improvements_that_change_the_layout(trained):
-    names = [
-        {finding.name for finding in cellwright.study(CELL, policy, **SHORT).variations}
-        for policy in (trained, "pull")
-    ]
-    assert set() < names[0] < names[1]
+def test_a_study_leaves_out_improvements_that_change_the_layout_and_says_so(only_picks):
+    tied, free = (cellwright.study(CELL, policy, **SHORT) for policy in (only_picks, "pull"))
+    tried, usual = ({finding.name for finding in each.variations} for each in (tied, free))
+    assert set() < tried < usual
+    assert (set(tied["left_out"]), free["left_out"]) == (usual - tried, [])
+    assert f"not tried on “{tied['left_out'][0]}”" in " ".join(str(tied).split())
+
+
+def test_optimize_shows_that_a_baseline_deadlocks(only_picks, monkeypatch):
+    monkeypatch.setattr("cellwright.learn.methods.learn", lambda *_: iter(()))
+    result = cellwright.optimize(CELL, steps=1, baseline=only_picks, **SHORT)
+    own = result["candidates"]["own"]
+    assert (own["research_only"], own["deadlocked_runs"], own["stalled_runs"]) == (True, 2, 2)
+    assert "for research only; 2 of 2 runs deadlocked" in result.to_html()
+
+
+@pytest.mark.parametrize(("episodes", "instances"), [(1, 1), (125, 8), (140, 9), (1920, 128), (2500, 128)])
+def test_a_small_budget_has_fewer_instances(monkeypatch, episodes, instances):
+    asked = []
+    monkeypatch.setattr(PaperView, "process", lambda _, settings, count, seed: asked.append(count))
+    monkeypatch.setattr("cellwright.learn.dqn.learn", lambda *_: ())
+    list(Dqn(cellwright.check(CELL), None, {"episodes": episodes}, None).learn(0))
+    assert asked == [instances]
+
+
+@pytest.mark.parametrize("episode", [1, 2])
+def test_an_episode_without_a_decision_is_refused(episode):
+    with pytest.raises(InputError, match=r"settings\.episode.*longer than the decision_delay of 2"):
+        cellwright.train(CELL | {"decision_delay": "2 s"}, method="dqn", settings={"episode": episode})
+
+
+@pytest.mark.parametrize("text", ["99%", "0,99", 0.99])
+def test_rates_are_written_like_any_share(text):
+    settings = DqnSettings(discount=text, learning_rate=text)
+    assert settings.discount == settings.learning_rate == 0.99
+
+
+@pytest.mark.parametrize("kept", [[0], [0, 1, 1]])
+def test_a_file_with_the_wrong_number_of_agents_is_refused(kept, tmp_path):
+    policy = cellwright.load_policy(STORED)
+    weights = {name: array[kept] for name, array in policy.controller.weights.items()}
+    replace(policy, controller=replace(policy.controller, weights=weights)).write(tmp_path / "agents")
+    with pytest.raises(InputError, match=f"needs 2 agents, and it holds {len(kept)}"):
+        cellwright.evaluate(policy.cell, tmp_path / "agents")
+
+
+def test_damaged_settings_in_a_file_are_refused():
+    policy = replace(cellwright.load_policy(STORED), training={"settings": [1]})
+    with pytest.raises(InputError, match="damaged settings"):
+        cellwright.train(policy.cell, method="dqn", start=policy)
 
 
 def test_the_manual_lists_every_setting():

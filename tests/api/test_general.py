@@ -1,6 +1,7 @@
 """The pretrained policy as default, candidate and start. Of its skill, only that it beats swap counts."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from gantry.cells import one_machine
 
 import cellwright
 from cellwright.analysis.trial import Trial
-from cellwright.api import controllers
+from cellwright.api import controllers, optimization
+from cellwright.api.start import start_of
 from cellwright.core.outcome import Horizon
 from cellwright.core.process import BuiltIn
 from cellwright.gantry.kind import GANTRY
@@ -72,7 +74,7 @@ def test_training_that_only_does_harm_hands_back_its_start(model_1, poor_general
     monkeypatch.setattr(methods, "learn", lambda *_: iter([harmed]))
     result = cellwright.train(model_1, tmp_path / "policy", steps=1000, start=GANTRY.general)
     assert [point["steps"] for point in result["curve"]] == [0, 1000]
-    assert (result["kept_steps"], result["start"]) == (0, str(GANTRY.general))
+    assert (result["kept_steps"], result["start"]) == (0, "given")
     assert has_shipped_weights(cellwright.load_policy(tmp_path / "policy"))
     assert "kept as it was" in str(result)
 
@@ -90,6 +92,42 @@ def test_optimize_delivers_a_rule_that_beats_both_networks(model_1, poor_general
     assert set(result["candidates"]) == {"learned", "general", "swap", "pull", "nearest", "fifo"}
     assert "Neither training nor" in str(result)
     assert "With no training" in str(result)
+
+
+def test_optimize_never_loses_the_policy_given(model_1, poor_general, monkeypatch, tmp_path):
+    """The checkpoints' short runs are made to prefer a policy that is far worse."""
+    judged = optimization.checkpoints
+
+    def misjudged(subject, *rest):
+        first = next(judged(subject, *rest))
+        yield first
+        how = {**first.policy.training, "steps": 1000}
+        yield replace(first, policy=replace(controllers.general(subject), training=how))
+
+    monkeypatch.setattr(optimization, "checkpoints", misjudged)
+    out = tmp_path / "private-folder"
+    out.mkdir()
+    cellwright.load_policy(GANTRY.general).write(out / "policy.safetensors")
+    result = cellwright.optimize(model_1, out, steps=1, start=out, overwrite=True, **SHORT)
+    assert (result["policy"], result["training"]["start"]) == ("start", "given")
+    assert result["candidates"]["learned"]["delivered_less_this"]["ci95"][0] > 0
+    assert has_shipped_weights(cellwright.load_policy(out))
+    verdict = "Neither training nor the pretrained general policy beat the policy given, so that is delivered"
+    assert verdict in " ".join(str(result).split())
+    assert verdict in (out / "report.html").read_text(encoding="utf-8")
+    assert [file.name for file in out.iterdir() if b"private-folder" in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize("word", ["general", "scratch"])
+def test_a_path_is_a_file_and_a_bare_word_is_built_in(model_1, poor_general, monkeypatch, tmp_path, word):
+    monkeypatch.chdir(tmp_path)
+    subject, policy = cellwright.check(model_1), cellwright.load_policy(GANTRY.general)
+    policy.write(word)
+    assert start_of(subject, word).name == word
+    for given in (Path(word), f"./{word}", policy):
+        start = start_of(subject, given)
+        assert start.name == "given"
+        assert has_shipped_weights(replace(policy, controller=start.network))
 
 
 def test_a_station_has_none(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from twins.assembly_cells import cell, task
 
 import cellwright
-from cellwright.api.optimization import Variation
+from cellwright.api.optimization_runs import Variation
 from cellwright.core.sections import Histogram
 
 STORED = Path(__file__).parents[1] / "data" / "format-1"

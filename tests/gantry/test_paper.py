@@ -163,6 +163,7 @@ class Scripted(Agents):
 def deadlocks(cell, seconds=3600, **how):
     simulator = cellwright.check(cell).bench.simulator
     outcome = simulator.simulate(Scripted({}, "relu", {}, True, **how), range(8), 0, Horizon(0, seconds))
+    assert (outcome.tallies["stalled"] >= outcome.tallies["deadlocked"]).all()
     return outcome.tallies["deadlocked"].sum(), outcome.values.mean()
 
 

@@ -11,8 +11,8 @@ from cellwright.analysis.trial import Purpose, Trial
 from cellwright.api.arguments import PathArgument
 from cellwright.api.cells import Check
 from cellwright.core.errors import InputError, Problem, fixed_word, refuse
-from cellwright.core.kind import GENERAL, RANDOM
-from cellwright.core.outcome import Horizon
+from cellwright.core.kind import GENERAL, RANDOM, Fact
+from cellwright.core.outcome import Horizon, Outcome
 from cellwright.core.own_code import is_reference, load_function
 from cellwright.core.process import BuiltIn, Controller, OwnFunction
 from cellwright.core.progress import Progress
@@ -22,6 +22,7 @@ from cellwright.policy.file import Policy, read_policy
 
 PolicyArgument: TypeAlias = Policy | PathArgument | Callable[[Any], Any]
 OWN = "own"  # among the candidates: the baseline that the user brought
+START = "start"  # among the candidates: the policy that the user gave to go on from
 POLICY_FILE = "policy.safetensors"
 DUEL_EFFORT = 0.4  # the share of the usual run on which the general policy meets a rule
 
@@ -77,13 +78,14 @@ def general_or(subject: Check, rule: Named, choosing: Trial, rule_holds: bool = 
     return challenger if duel.is_clearly_better(challenger.controller, holder.controller) else holder
 
 
-def names_general(policy: PolicyArgument | None) -> bool:
-    return isinstance(policy, str) and fixed_word(policy) == GENERAL
+def is_word(policy: PolicyArgument | None, word: str) -> bool:
+    """Only bare text names what is built in. A `Path`, or ./general, is always a file."""
+    return isinstance(policy, str) and fixed_word(policy) == word
 
 
 def resolve(subject: Check, policy: PolicyArgument) -> Named:
     built_in = [*subject.bench.baselines, RANDOM]
-    if names_general(policy):
+    if is_word(policy, GENERAL):
         if pretrained := general(subject):
             return Named(GENERAL, pretrained.controller)
         fix = "Leave it out, or give a policy that was trained for this cell"
@@ -115,14 +117,22 @@ def local_view(subject: Check) -> View:
 def misfits(subject: Check, agents: Agents) -> list[Problem]:
     """Why agents cannot run a cell, if they cannot."""
     try:
-        layout = local_view(subject).layout
+        view = local_view(subject)
     except InputError as error:
         return list(error.problems)
-    return [
+    problems = [
         Problem(f"it is tied to the {key} “{agents.layout.get(key)}”, and this cell has “{own}”")
-        for key, own in layout.items()
+        for key, own in view.layout.items()
         if agents.layout.get(key) != own
     ]
+    if not problems and agents.count != view.agents:
+        return [Problem(f"its layout needs {view.agents} agents, and it holds {agents.count}")]
+    return problems
+
+
+def health_of_agents(subject: Check, controller: Controller, outcome: Outcome) -> list[Fact]:
+    """Agents may have no safety layer, so their score is never shown alone. Empty for other controllers."""
+    return subject.bench.health(outcome) if isinstance(controller, Agents) else []
 
 
 def _suited(subject: Check, policy: Policy, built_in: list[str], file: str) -> Named:

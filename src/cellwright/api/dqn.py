@@ -19,6 +19,7 @@ from cellwright.policy.file import Policy
 
 NAME = "dqn"
 EXPLORATION_GOING_ON = 0.1  # at the start, for agents that have been trained before
+SMALL_BUDGET, LEAST_WAVES = 2000, 15  # in episodes: of all instances together, and of each
 
 
 class Dqn:
@@ -34,10 +35,9 @@ class Dqn:
         self._view, earlier = controllers.local_view(subject), _earlier(subject, start)
         model = _with_view(self._view.settings)
         given = _validated(model, settings)
-        inherited = {}
-        if earlier:
-            inherited = earlier.training.get("settings", {}) | {"exploration_start": EXPLORATION_GOING_ON}
+        inherited = _inherited(earlier) if earlier else {}
         self._settings = _validated(model, inherited | given.model_dump(exclude_unset=True))
+        self._view.check(self._settings)
         if budget and "episodes" in given.model_fields_set:
             raise InputError("both episodes and a time or a number of steps are given", "Give only one")
         self.budget = budget or Budget(episodes=self._settings.episodes)
@@ -61,11 +61,17 @@ class Dqn:
 
         if self.agents:
             yield Checkpoint(self.agents, 0, 0.0, 0.0)
-        instances = min(self._settings.instances, self.budget.episodes or self._settings.instances)
-        process = self._view.process(self._settings, instances, seed)
+        process = self._view.process(self._settings, self._instances(), seed)
         for checkpoint in dqn.learn(process, self._settings, self.budget, seed, self.agents):
             assert isinstance(checkpoint.network, Agents)
             yield replace(checkpoint, network=self._deployed(checkpoint.network))
+
+    def _instances(self) -> int:
+        """Their episodes end in waves, and the schedules of exploration and learning rate move only then."""
+        instances: int = self._settings.instances
+        if self.budget.episodes and self.budget.episodes < SMALL_BUDGET:
+            return min(instances, max(self.budget.episodes // LEAST_WAVES, 1))
+        return instances
 
     def _deployed(self, agents: Agents) -> Agents:
         return replace(agents, layout=self._view.layout, unguarded=self._settings.penalties)
@@ -81,6 +87,13 @@ def _validated(model: type[FileModel], settings: Mapping[str, Any]) -> Any:
         return model.model_validate(settings)
     except InputError as error:
         raise InputError.of(problem.under(("settings",)) for problem in error.problems) from None
+
+
+def _inherited(earlier: Policy) -> dict[str, Any]:
+    if not isinstance(recorded := earlier.training.get("settings", {}), Mapping):
+        message = "the policy to go on from has damaged settings"
+        raise InputError(message, "Give a whole file from `cellwright train`", value=recorded)
+    return {**recorded, "exploration_start": EXPLORATION_GOING_ON}
 
 
 def _earlier(subject: Check, start: PolicyArgument | None) -> Policy | None:

@@ -40,6 +40,10 @@ class Evaluation(Result):
         return isinstance(self.named.controller, Agents) and self.named.controller.unguarded
 
     @property
+    def health_of_agents(self) -> list[Fact]:
+        return controllers.health_of_agents(self.subject, self.named.controller, self.outcome)
+
+    @property
     def values(self) -> Floats:
         """The metric in each run."""
         return self.outcome.values

@@ -1,28 +1,21 @@
 """The main job: train, choose, measure, stress and report."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from cellwright.analysis.trial import Trial
 from cellwright.api import controllers, story
 from cellwright.api.arguments import CellArgument, PathArgument, TimeArgument, claim, run_count, whole_number
 from cellwright.api.cells import Check, check
-from cellwright.api.controllers import OWN, POLICY_FILE, Named, PolicyArgument
+from cellwright.api.controllers import OWN, POLICY_FILE, START, Named, PolicyArgument
 from cellwright.api.evaluation import Evaluation
+from cellwright.api.optimization_runs import Variation, on_variations, runs_to_compare, side_by_side
 from cellwright.api.results import Result, values
-from cellwright.api.training import (
-    Start,
-    Training,
-    budget_of,
-    checkpoint_trial,
-    checkpoints,
-    origin,
-    start_of,
-)
+from cellwright.api.start import GIVEN, Start, origin, start_of
+from cellwright.api.training import Training, budget_of, checkpoint_trial, checkpoints
 from cellwright.core.files import write_text
 from cellwright.core.kind import GENERAL, Fact
 from cellwright.core.process import Controller
@@ -34,19 +27,6 @@ from cellwright.policy.file import Policy
 
 RESULTS_FILE, REPORT_FILE, UNFINISHED_FILE = "results.json", "report.html", "unfinished.safetensors"
 FILES = (POLICY_FILE, RESULTS_FILE, REPORT_FILE)
-WIDE = 0.01  # the margin of the first runs, as a share of the mean
-
-
-class Variation(NamedTuple):
-    name: str
-    delivered: Evaluation
-    best_rule: Evaluation
-
-    def change(self, base: Evaluation) -> float | None:
-        """As a share of the base, on the runs that both have had."""
-        runs = min(len(base.values), len(self.delivered.values))
-        before = base.values[:runs].mean()
-        return float(self.delivered.values[:runs].mean() / before - 1) if before else None
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,7 +35,7 @@ class Optimization(Result):
 
     policy: Policy
     best_rule: str
-    candidates: Mapping[str, Evaluation]  # the rules, the general and the learned policy, on the same runs
+    candidates: Mapping[str, Evaluation]  # on the same runs; the first is the one delivered
     variations: tuple[Variation, ...]
     training: Training | None  # none if a rule is proven to be the best
     rule_level: float | None  # the best rule's mean on the runs that judged the checkpoints
@@ -63,7 +43,7 @@ class Optimization(Result):
 
     @property
     def evaluation(self) -> Evaluation:
-        return self.candidates[self.policy.name]
+        return next(iter(self.candidates.values()))
 
     @property
     def estimate(self) -> Estimate:
@@ -91,6 +71,7 @@ class Optimization(Result):
                     key: self.estimate_of(name).to_dict(),
                     "delivered_less_this": self.lead_over(name).to_dict(),
                     "runs": len(other.values),
+                    **values(other.health_of_agents),
                 }
                 for name, other in self.candidates.items()
             },
@@ -134,7 +115,7 @@ def optimize(
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Optimization:
-    """Trains a policy, and delivers it, the pretrained `general` or the best rule, whichever is best.
+    """Trains a policy, and delivers the best of it, its `start`, the pretrained `general` and the rules.
 
     Writes policy.safetensors, results.json and report.html into the folder `out`. From the start, the first
     holds the best policy so far. `baseline` is a function or a policy of your own to compare with.
@@ -162,27 +143,30 @@ def optimize(
     untrained = {rule.name: rule}
     if general := controllers.general(subject):
         untrained[GENERAL] = Policy(general.controller, made_for, origin(subject, GENERAL))
+    if first.name == GIVEN and first.network:
+        untrained[START] = Policy(first.network, made_for, origin(subject, GIVEN))
     ahead = controllers.general_or(subject, Named(rule.name, rule.controller), selection, rule_holds=True)
     keep(untrained[ahead.name])
     training, level = None, None
     if not subject.bench.is_solved:
         training, level = _train(subject, budget, seed, first, (rule, untrained[ahead.name]), keep, progress)
-    # Training that left the general policy as it was adds no candidate.
-    learned = [training.policy] if training and training.policy.name != GENERAL else []
-    finalists = untrained | {each.name: each for each in learned}
-    finalists |= {name: Policy(one, made_for) for name, one in slow.items()}
-    policy = finalists[selection.best_of({name: each.controller for name, each in finalists.items()})]
-    keep(policy)
+    # Training that left its start as it was adds no candidate.
+    learned = {training.policy.name: training.policy} if training and not training.is_unchanged else {}
+    finalists = untrained | learned | {name: Policy(one, made_for) for name, one in slow.items()}
+    winner = selection.best_of({name: each.controller for name, each in finalists.items()})
+    keep(policy := finalists[winner])
 
     trial = Trial(subject.bench, subject.kind.metric, seed, horizon, progress, "Measuring on fresh runs")
-    entrants: dict[str, Controller] = {each.name: each.controller for each in (policy, *learned)}
-    entrants |= ({GENERAL: general.controller} if general else {}) | rules | slow
-    if own and not controllers.names_general(baseline):
+    entrants: dict[str, Controller] = {
+        name: finalists[name].controller for name in (winner, *learned, START, GENERAL) if name in finalists
+    }
+    entrants |= rules | slow
+    if own and not controllers.is_word(baseline, GENERAL):
         entrants[OWN] = own.controller
-    candidates = _side_by_side(subject, trial, [Named(*entrant) for entrant in entrants.items()], runs)
-    stressed = [candidates[name].named for name in dict.fromkeys((policy.name, rule.name))]
-    varied_runs = runs or _runs_to_compare(candidates[policy.name])
-    variations = tuple(_variations(subject, trial, stressed, varied_runs, warmup, duration))
+    candidates = side_by_side(subject, trial, [Named(*entrant) for entrant in entrants.items()], runs)
+    stressed = [candidates[name].named for name in dict.fromkeys((winner, rule.name))]
+    varied_runs = runs or runs_to_compare(candidates[winner])
+    variations = tuple(on_variations(subject, trial, stressed, varied_runs, warmup, duration))
     progress("Comparing with the best that is possible", None)
     findings = tuple(subject.bench.simulator.findings(policy.controller, seed, horizon))
     result = Optimization(policy, rule.name, candidates, variations, training, level, findings)
@@ -211,49 +195,6 @@ def _train(
     for training in checkpoints(subject, budget, seed, start, progress):
         if judge.metric.sign * judge.difference(training.outcome, to_beat).mean > 0:
             keep(training.policy)
+            if training.is_unchanged:  # the start leads, so only what beats it may take its place
+                to_beat = training.outcome
     return training, float(by_rule.values.mean())
-
-
-def _side_by_side(
-    subject: Check, trial: Trial, entrants: list[Named], runs: int | None
-) -> dict[str, Evaluation]:
-    """The first entrant settles the number of runs. A slow one has no more than its few."""
-    evaluations: dict[str, Evaluation] = {}
-    for named in entrants:
-        own_runs = runs
-        if runs and evaluations and trial.counts(named.controller).is_slow:
-            own_runs = min(runs, trial.first_runs(named.controller))
-        evaluations[named.name] = Evaluation(subject, trial, named, trial.run(named.controller, own_runs))
-        runs = len(evaluations[entrants[0].name].values)
-    return evaluations
-
-
-def _runs_to_compare(own: Evaluation) -> int | None:
-    """Where runs differ widely, a variation must meet them all, or its change would be mostly luck."""
-    few = own.trial.first_runs(own.named.controller)
-    if own.trial.counts(own.named.controller).is_slow:
-        return max(few // 2, 2)
-    margin = own.estimate.margin * math.sqrt(len(own.values) / few)
-    return len(own.values) if margin > WIDE * abs(own.estimate.mean) else None
-
-
-def _variations(
-    subject: Check,
-    trial: Trial,
-    entrants: list[Named],
-    runs: int | None,
-    warmup: TimeArgument,
-    duration: TimeArgument,
-) -> Iterator[Variation]:
-    cells = subject.bench.variations()
-    for index, (name, cell) in enumerate(cells.items()):
-        trial.progress("Trying variations", index / len(cells))
-        varied = check(cell)
-        horizon = varied.horizon(warmup, duration)
-        changed = replace(trial, bench=varied.bench, horizon=horizon, progress=silent)
-        # A tight interval for each would take a slow line many minutes. Rare failures must still show.
-        enough = max(
-            changed.first_runs(entrants[0].controller), changed.least_runs(entrants[0].controller) // 3
-        )
-        found = list(_side_by_side(varied, changed, entrants, runs or enough).values())
-        yield Variation(name, found[0], found[-1])

@@ -2,15 +2,24 @@
 
 from typing import TYPE_CHECKING
 
-from cellwright.api.controllers import OWN
+from cellwright.api.controllers import OWN, START
 from cellwright.api.results import figures
-from cellwright.api.training import SCRATCH, Training
+from cellwright.api.start import SCRATCH
+from cellwright.api.training import Training
 from cellwright.core.kind import GENERAL
 from cellwright.core.sections import Bar, Bars, Bullets, Curves, Figure, Figures, Section, Series, Table, Text
 from cellwright.core.statistics import rounded
 
 if TYPE_CHECKING:
     from cellwright.api.optimization import Optimization
+
+LABELS = {
+    "learned": "Learned policy",
+    GENERAL: "General policy",
+    START: "Policy given",
+    OWN: "Your own logic",
+}
+UNTRAINED = {START: "the policy given", GENERAL: "the pretrained general policy"}
 
 
 def summary(result: "Optimization") -> list[Section]:
@@ -33,25 +42,35 @@ def report(result: "Optimization") -> list[Section]:
 
 
 def _label(name: str) -> str:
-    labels = {"learned": "Learned policy", GENERAL: "General policy", OWN: "Your own logic"}
-    return labels.get(name, f"Rule {name}")
+    return LABELS.get(name, f"Rule {name}")
 
 
-def _ways(result: "Optimization") -> dict[str, str]:
-    """How each candidate decides."""
-    is_unchanged = result.training and result.training.is_unchanged
+def _way(result: "Optimization", name: str) -> str:
+    """How a candidate decides."""
+    candidate = result.candidates[name]
+    if candidate.health_of_agents:
+        caveat = ", with no safety layer and for research only" * candidate.is_research_only
+        return (
+            f"agents of dqn{caveat}; {candidate.deadlocked_runs} of {len(candidate.values)} runs deadlocked"
+        )
     return {
-        **result.evaluation.subject.bench.baselines,
+        **candidate.subject.bench.baselines,
         GENERAL: "the pretrained network, with no training on this cell",
-        "learned": "the network given, unchanged" if is_unchanged else "a network, trained on this cell",
-    }
+        START: "the network given to start from, unchanged",
+        "learned": "a network, trained on this cell",
+    }.get(name, "")
+
+
+def _none_beat(result: "Optimization") -> str:
+    """The start of a sentence on what was no better than the one delivered."""
+    losers = UNTRAINED.keys() & result.candidates.keys() - {result.evaluation.policy}
+    *others, last = "training", *(words for name, words in UNTRAINED.items() if name in losers)
+    return f"Neither {' nor '.join(others)} nor {last} beat" if others else "Training did not beat"
 
 
 def _network_delivered(result: "Optimization") -> str:
-    if result.policy.name == GENERAL:
-        return "Training did not beat the pretrained general policy, so that is delivered."
-    if result.training and result.training.is_unchanged:
-        return "Training did not beat the policy that it started from, so that is delivered."
+    if untrained := UNTRAINED.get(result.evaluation.policy):
+        return f"{_none_beat(result)} {untrained}, so that is delivered."
     return "The learned policy is delivered."
 
 
@@ -60,9 +79,7 @@ def _answer(result: "Optimization") -> Section:
     unit, subject = own.trial.metric.unit, own.subject
     found = own.headlines()
     if how := subject.bench.baselines.get(own.policy):
-        why = "Training did not beat" if result.training else "Nothing is random, and no controller can beat"
-        if GENERAL in result.candidates:
-            why = "Neither training nor the pretrained general policy beat"
+        why = _none_beat(result) if result.training else "Nothing is random, and no controller can beat"
         verdict = f"{why} the rule {own.policy}, so that rule is delivered: {how}."
     else:
         lead = result.lead_over(rule.policy)
@@ -77,6 +94,9 @@ def _answer(result: "Optimization") -> Section:
     if GENERAL in result.candidates and own.policy != GENERAL:
         untrained = result.estimate_of(GENERAL).text(own.estimate.mean)
         found.append(Figure("With no training", f"{untrained} {unit}", "the general policy"))
+    if START in result.candidates and own.policy != START:
+        gain = result.lead_over(START).text(own.estimate.mean, "+")
+        found.append(Figure("Against the policy given", f"{gain} {unit}"))
     if OWN in result.candidates:
         gap = result.lead_over(OWN)
         caveat = "it has no safety layer, and is for research only" * result.candidates[OWN].is_research_only
@@ -103,7 +123,7 @@ def _candidates(result: "Optimization") -> Table:
                 _label(name),
                 result.estimate_of(name).text(size),
                 "" if name == own.policy else result.candidates[name].less(own).text(size, "+"),
-                _ways(result).get(name, ""),
+                _way(result, name),
             )
             for name in _ranked(result)
         ),

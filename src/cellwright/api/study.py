@@ -117,6 +117,7 @@ class Study(Result):
     plan: Plan
     policy: str | None  # none if one was chosen for each cell
     is_diagnosis: bool  # the variations are the kind's own
+    left_out: tuple[str, ...] = ()  # those of them that change the layout which the policy is tied to
 
     @property
     def metric(self) -> Metric:
@@ -147,6 +148,7 @@ class Study(Result):
             "variations": [finding.to_dict() for finding in self.variations],
             "grid": [finding.to_dict() for finding in self.grid],
             "impossible": [{"name": c.name, "point": dict(c.point), "why": c.fault} for c in self.impossible],
+            "left_out": list(self.left_out),
             "cellwright_version": version("cellwright"),
         }
 
@@ -196,9 +198,11 @@ def study(
     claim(paths, overwrite, cell)
     if isinstance(vary, str | PathLike) and any(path.exists() and path.samefile(vary) for path in paths):
         raise InputError("the results would replace this file", "Choose another folder", file=str(vary))
+    left_out: tuple[str, ...] = ()
     if is_diagnosis := not plan.cases:
         what_ifs = subject.bench.what_ifs().items()
-        plan = replace(plan, cases=tuple(Case(*each) for each in what_ifs if _can_run(named, each[1])))
+        left_out = tuple(name for name, changed in what_ifs if not _can_run(named, changed))
+        plan = replace(plan, cases=tuple(Case(*each) for each in what_ifs if each[0] not in left_out))
 
     cases = [Case(BASE, subject.cell), *(case for case in plan.cases if case.cell)]
     subjects = _checked(subject, cases, progress)
@@ -229,7 +233,7 @@ def study(
     if is_diagnosis:
         others.sort(key=lambda finding: -finding.gain)
     variations, grid = (tuple(f for f in others if bool(f.case.point) == wanted) for wanted in (False, True))
-    result = Study(base, variations, grid, plan, named.name if named else None, is_diagnosis)
+    result = Study(base, variations, grid, plan, named.name if named else None, is_diagnosis, left_out)
     if paths:
         progress("Writing the results", None)
         contents = (f"{result.to_json()}\n".encode(), result.to_xlsx(), result.to_html().encode())

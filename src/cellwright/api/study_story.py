@@ -47,6 +47,10 @@ def answer(study: "Study") -> str:
         sentences.append(
             f"As it is, its chance of {_test(study)} is {_chance(study.base.acceptance.chance)}."
         )
+    if study.left_out:
+        sentences.append(
+            f"The policy is tied to its layout, so it was not tried on {_quoted(study.left_out)}."
+        )
     return " ".join(sentences)
 
 

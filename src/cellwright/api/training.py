@@ -13,17 +13,16 @@ from cellwright.api.cells import Check, check
 from cellwright.api.controllers import PolicyArgument
 from cellwright.api.dqn import Dqn
 from cellwright.api.results import Result, figures, values
+from cellwright.api.start import GIVEN, SCRATCH, Start, name_of, origin, start_of
 from cellwright.core.errors import InputError, fixed_word, suggest
-from cellwright.core.kind import GENERAL, Fact
+from cellwright.core.kind import Fact
 from cellwright.core.outcome import Outcome
 from cellwright.core.progress import Progress, silent
 from cellwright.core.quantities import format_duration
 from cellwright.core.sections import Figure, Figures, Section
 from cellwright.core.statistics import Estimate
 from cellwright.learn.budget import Budget, Checkpoint
-from cellwright.policy.agents import Agents
 from cellwright.policy.file import Policy
-from cellwright.policy.network import Network
 
 METHODS = ("ppo", "dqn")
 DEFAULT_SECONDS = 60.0
@@ -31,12 +30,6 @@ CHECK_AT = (0.03, 0.08, 0.15, 0.25, 0.4, 0.55, 0.7, 0.9, 1.0)  # shares of the b
 LONGEST_UNCHECKED_S = 60.0
 CHECKPOINT_EFFORT = 0.4
 SHORTER_EXACT_RUN = 0.2  # a lone run cannot be batched, so a checkpoint gets this share of the usual one
-SCRATCH = "scratch"
-
-
-class Start(NamedTuple):
-    name: str  # scratch, general, or what the caller gave
-    network: Network | None = None
 
 
 class CurvePoint(NamedTuple):
@@ -69,9 +62,7 @@ class Training(Result):
         return not self.policy.training["steps"]
 
     def _facts(self) -> list[Fact]:
-        """Agents may have no safety layer, so how they fared is more than a score."""
-        is_agents = isinstance(self.policy.controller, Agents)
-        return self.subject.bench.health(self.outcome) if is_agents else []
+        return controllers.health_of_agents(self.subject, self.policy.controller, self.outcome)
 
     def to_dict(self) -> dict[str, Any]:
         key = self.subject.kind.metric.key
@@ -90,7 +81,8 @@ class Training(Result):
         metric = self.subject.kind.metric
         note = "on the runs that chose it; evaluate gives an unbiased figure"
         found = (Figure("Trained on", self.effort), Figure(metric.label, f"{self.score} {metric.unit}", note))
-        start = Figure("Started from", self.start, "kept as it was: training did worse" * self.is_unchanged)
+        source = "the policy given" if self.start == GIVEN else self.start
+        start = Figure("Started from", source, "kept as it was: training did worse" * self.is_unchanged)
         return [Section(self.subject.title, (Figures((start, *found, *figures(self._facts()))),))]
 
 
@@ -100,29 +92,6 @@ def budget_of(time: TimeArgument, steps: int | None) -> Budget:
     if time is not None:
         raise InputError("both a time and a number of steps are given", "Give only one")
     return Budget(steps=whole_number(steps, "steps", 1))
-
-
-def _names_scratch(start: PolicyArgument | None) -> bool:
-    return isinstance(start, str) and fixed_word(start) == SCRATCH
-
-
-def start_of(subject: Check, start: PolicyArgument | None) -> Start:
-    if start is None:
-        start = GENERAL if subject.kind.general else SCRATCH
-    if _names_scratch(start):
-        return Start(SCRATCH)
-    if isinstance(network := controllers.resolve(subject, start).controller, Agents):
-        raise InputError("ppo cannot go on from a policy of dqn", "Use train --method dqn", value=start)
-    if not isinstance(network, Network):
-        fix = f"Give a learned policy, or {SCRATCH}"
-        raise InputError("this is a rule, which cannot be trained further", fix, value=start)
-    return Start(GENERAL if controllers.names_general(start) else str(start), network)
-
-
-def origin(subject: Check, start: str) -> dict[str, Any]:
-    """What a policy's file says of it before the first step."""
-    time_scale = subject.bench.simulator.process(1, 0).declaration.time_scale
-    return {"start": start, "steps": 0, "time_scale_s": time_scale}
 
 
 def checkpoint_trial(subject: Check, seed: int) -> Trial:
@@ -197,9 +166,10 @@ def train(
     if fixed_word(method) not in METHODS:
         raise InputError("unknown method", suggest(method, METHODS), ("method",), method)
     if fixed_word(method) == "dqn":
-        start = None if _names_scratch(start) else start
-        dqn = Dqn(subject, None if time is None and steps is None else budget, settings or {}, start)
-        how = dqn.record | {"seed": seed, "start": str(start or SCRATCH)}
+        source = name_of(start, SCRATCH)
+        limit = None if time is None and steps is None else budget
+        dqn = Dqn(subject, limit, settings or {}, None if source == SCRATCH else start)
+        how = dqn.record | {"seed": seed, "start": source}
         trainings = _judged(subject, dqn.learn(Purpose.TRAINING.seed(seed)), how, dqn.budget, progress)
     elif settings:
         raise InputError("only the method dqn has settings", "Leave them out, or add --method dqn")

@@ -18,4 +18,10 @@ class View(Protocol):
     def layout(self) -> Mapping[str, str]:
         """All that gives the state and the actions their meaning, in words. Agents suit no other."""
 
+    @property
+    def agents(self) -> int: ...
+
+    def check(self, settings: Any) -> None:
+        """Refuses settings that do not suit this cell."""
+
     def process(self, settings: Any, instances: int, seed: int) -> Process: ...

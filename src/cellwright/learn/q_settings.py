@@ -28,12 +28,12 @@ class QSettings(FileModel):
 
     episodes: Count = 2500  # the budget, unless a time or steps are given
     instances: Annotated[Count, Field(le=1024)] = 128
-    discount: Annotated[float, Field(gt=0, lt=1)] = 0.995
+    discount: Annotated[Share, Field(gt=0, lt=1)] = 0.995
     time_unit: Annotated[Duration, Field(gt=0)] = 1.0  # of d in discount ** (1 + d)
     exploration_start: Share = 1.0
     exploration_end: Share = 0.01
     exploration_span: Share = 0.5  # of the budget
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.002
+    learning_rate: Annotated[Share, Field(gt=0)] = 0.002
     learning_rate_end: Share = 0.02  # of the first, at the end of the budget
     replay_size: Count = 100_000  # for each agent
     replay_ratio: Annotated[float, Field(gt=0, le=64)] = 2.0  # how often a transition is drawn, on average

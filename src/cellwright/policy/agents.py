@@ -83,6 +83,7 @@ class Agents:
         return values
 
     def choose(self, decisions: Decisions, features: Features) -> Ints:
-        if (decisions.context.shape[1], decisions.mask.shape[1]) != self._ends:
+        ends = decisions.context.shape[1], decisions.mask.shape[1]
+        if ends != self._ends or (decisions.agent >= self.count).any():
             raise InputError("the policy's networks do not fit its layout", "Train it again")
         return best_rows(self.values(decisions), decisions.mask)

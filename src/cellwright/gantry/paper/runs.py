@@ -78,6 +78,8 @@ class PaperRuns(Runs):
             self.answer(asking, controller.choose(self.decisions(asking), self.features))
         unguarded = np.full(len(ends), float(self.lines[0]["is_unguarded"]))
         found = {"deadlocked": self._deadlocked.astype(float), "unguarded": unguarded}
+        # The kernel's watch ends with the run and pauses during failures, so it misses some deadlocks.
+        found["stalled"] = np.maximum(outcome.tallies["stalled"], found["deadlocked"])
         return replace(outcome, tallies={**outcome.tallies, **found})
 
     def _note_deadlocks(self) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from cellwright.core.errors import Problem, refuse
+from cellwright.core.errors import InputError, Problem, refuse
 from cellwright.core.kind import Fact
 from cellwright.core.outcome import Outcome
 from cellwright.core.process import Process
+from cellwright.core.quantities import format_duration
 from cellwright.gantry.layout import Layout
 from cellwright.gantry.paper.settings import PaperSettings
 
@@ -28,6 +29,7 @@ class PaperView:
             for what, names in _beyond_the_state(line)
             if names
         )
+        self.agents, self._delay = len(line.gantries), line.delay
         self.layout = {
             "stations": ", ".join(
                 f"{s.name} ({s.step[0] if s.step else s.role})" for s in line.used_stations()
@@ -39,6 +41,12 @@ class PaperView:
                 for number, gantry in enumerate(line.gantries)
             ),
         }
+
+    def check(self, settings: PaperSettings) -> None:
+        if settings.episode <= self._delay:
+            fix = f"Make it longer than the decision_delay of {format_duration(self._delay)}"
+            message = "an episode would end before its first decision"
+            raise InputError(message, fix, ("settings", "episode"), format_duration(settings.episode))
 
     def process(self, settings: PaperSettings, instances: int, seed: int) -> Process:
         from cellwright.gantry.paper.process import PaperProcess  # loads the compiler
