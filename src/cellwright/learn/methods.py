@@ -14,7 +14,8 @@ from cellwright.policy.network import Network
 PPO_SHARE = 0.9  # of the time, where planning follows
 REHEARSING_INSTANCES = 4
 ADVISED = ppo.Settings(advice_share=0.15)
-FURTHER = ppo.Settings()
+FURTHER = ppo.Settings(learning_rate=1.2e-3)
+DOUBT = 0.2  # a factor on the scores of a policy that must wander again
 
 
 def learn(
@@ -29,7 +30,7 @@ def learn(
         return
     graph = StateGraph(declared.time_scale)
     shorter = replace(budget, seconds=budget.seconds and PPO_SHARE * budget.seconds)
-    for last in ppo.learn(process, shorter, seed, start, graph.add):
+    for last in ppo.learn(process, shorter, seed, start and start.with_scores_times(DOUBT), graph.add):
         yield replace(last, share=PPO_SHARE * last.share)
     began = time.perf_counter()
     assert isinstance(last.network, Network)

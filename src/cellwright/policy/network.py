@@ -118,6 +118,10 @@ class Network:
         scores, _ = forward(np, weights, decisions.context, decisions.rows, decisions.keys != NO_KEY)
         return best_rows(scores, decisions.mask)
 
+    def with_scores_times(self, factor: float) -> "Network":
+        scaled = {name: factor * self.weights[name] for name in ("query", "query_bias")}
+        return Network({**self.weights, **scaled}, self.features)
+
     def missing_from(self, features: Features) -> list[str]:
         """The features that it needs and that are not on offer."""
         return [name for name in self._absent(features) if ":" not in name]
