@@ -19,9 +19,9 @@ if __name__ == "__main__":
             continue
         result = cellwright.optimize(case["cell"], time=arguments.time, seed=arguments.seed)
         found = cellwright.evaluate(case["cell"], result.policy, duration="50 h", warmup="1 h").estimate.mean
-        best, learned = 3600 / case["optimal_seconds_per_part"], result.candidates["learned"].estimate.mean
+        best, general = 3600 / case["optimal_seconds_per_part"], result.candidates["general"].estimate.mean
         print(
             f"{number:>2} {case['name']:<36} optimum {best:7.2f}  delivered {result.policy.name:<8}"
-            f"{found / best - 1:+.2%}  learned {learned / best - 1:+.2%}",
+            f"{found / best - 1:+.2%}  general {general / best - 1:+.2%}",
             flush=True,
         )
