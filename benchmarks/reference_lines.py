@@ -57,7 +57,9 @@ def measure(cell: Path, training: int, hours: int, seed: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    seed = parser.parse_args().seed
+    parser.add_argument("--slow", action="store_true", help="the slow line too")
+    options = parser.parse_args()
+    seed = options.seed
     with TemporaryDirectory() as folder:
         one, two = (cellwright.example(name, folder) for name in ("model-1", "model-2"))
         for line in (("--help",), ("check", one), ("evaluate", one, "--runs", 100)):
@@ -66,7 +68,8 @@ if __name__ == "__main__":
             )
         measure(one, 60, 2, seed)
         measure(two, 120, 2, seed)
-        measure(slowed(one), 60, 2 * SLOWER, seed)
+        if options.slow:
+            measure(slowed(one), 60, 2 * SLOWER, seed)
     if sys.platform == "linux":
         import resource
 

@@ -14,8 +14,15 @@ from cellwright.policy.network import Network
 PPO_SHARE = 0.9  # of the time, where planning follows
 REHEARSING_INSTANCES = 4
 ADVISED = ppo.Settings(advice_share=0.15)
+# A short budget is better spent on many small rounds, unless each is learnt from several times anyway.
+SHORT_SECONDS, SHORT_STEPS, HASTY_INSTANCES = 15, 2_500_000, 256
+HASTY = ppo.Settings(5e-3, 0.06, advice_share=0.05, decisions_per_instance=16, batches=8)
 FURTHER = ppo.Settings(learning_rate=1.2e-3)
 DOUBT = 0.2  # a factor on the scores of a policy that must wander again
+
+
+def _is_short(budget: Budget) -> bool:
+    return budget.steps <= SHORT_STEPS if budget.steps else (budget.seconds or 0) <= SHORT_SECONDS
 
 
 def learn(
@@ -26,7 +33,10 @@ def learn(
     declared = process.declaration
     if not (declared.is_deterministic and declared.agents == 1 and declared.objective is Objective.RATE):
         # Unadvised, PPO may never discover the swap on a slow line. The graph below needs it to wander.
-        yield from ppo.learn(process, budget, seed, start, settings=FURTHER if start else ADVISED)
+        settings = FURTHER if start else ADVISED
+        if not start and declared.hints.passes == 1 and _is_short(budget):
+            process, settings = make_process(HASTY_INSTANCES, seed), HASTY
+        yield from ppo.learn(process, budget, seed, start, settings=settings)
         return
     graph = StateGraph(declared.time_scale)
     shorter = replace(budget, seconds=budget.seconds and PPO_SHARE * budget.seconds)
