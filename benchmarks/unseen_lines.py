@@ -1,7 +1,8 @@
 """The built-in policy on generated lines that it has not seen: python benchmarks/unseen_lines.py
 
-On each line, the best rule is chosen as `optimize` does, on shorter runs. On other runs it meets `general` in
-pairs: 8, or 32 if those leave a margin of 1%. Where `general` is behind, `evaluate`'s default is run too.
+On each line, `general` and every rule meet the same 8 runs of half the default length. The best rule is the
+best on those very runs, which favours the rules. Where `general` is over 1% behind, `evaluate`'s default is
+run too.
 """
 
 import argparse
@@ -10,13 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 import cellwright
-from cellwright.api import controllers
-from cellwright.core.progress import silent
 from cellwright.gantry.generator import generate
 
 MOST_GANTRIES = 12
-RUNS = (8, 32)
-EFFORT = 0.25  # of the usual run, for choosing the rule
+RUNS, EFFORT = 8, 0.5  # the second is a share of the default length
 TOLERANCE = 0.01
 
 
@@ -35,21 +33,18 @@ class Finding(NamedTuple):
 
 def examine(seed: int, policy: str) -> Finding:
     cell = generate(seed, MOST_GANTRIES)
-    subject = cellwright.check(cell)
-    bench = subject.bench
-    choosing = controllers.selection(subject, 0, bench.horizon(effort=EFFORT), silent)
-    rule = choosing.best_of(controllers.baselines(subject))
-    for runs in RUNS if bench.is_random else (1,):
-        own, ruled = (cellwright.evaluate(cell, each, runs=runs) for each in (policy, rule))
-        gap, size = own.less(ruled), ruled.estimate.mean
-        lead, margin = gap.mean / size, gap.margin / size
-        if margin < TOLERANCE:
-            break
-    default = cellwright.evaluate(cell, runs=runs) if lead < 0 else own
+    bench = cellwright.check(cell).bench
+    horizon = bench.horizon(effort=EFFORT)
+    length = {"runs": RUNS if bench.is_random else 1, "warmup": horizon.warmup, "duration": horizon.duration}
+    rules = (cellwright.evaluate(cell, name, **length) for name in bench.baselines)
+    own, ruled = cellwright.evaluate(cell, policy, **length), max(rules, key=lambda each: each.estimate.mean)
+    gap, size = own.less(ruled), ruled.estimate.mean
+    lead, margin = gap.mean / size, gap.margin / size
+    default = cellwright.evaluate(cell, **length) if lead < -TOLERANCE else own
     return Finding(
         seed,
         len(cell.gantries),
-        rule,
+        ruled.policy,
         bench.bound / size - 1,
         bench.bottleneck.startswith("gantr"),
         lead,
@@ -85,9 +80,10 @@ if __name__ == "__main__":
     summarise("Up to 4 gantries", [each for each in found if each.gantries <= 4])
     summarise("5 to 12 gantries", [each for each in found if each.gantries > 4])
     shares = np.array([each.fallback_share for each in found])
-    print(f"\nThe default, where `general` is behind: at least {min(e.default_lead for e in found):+.2%}")
+    print(f"\nThe default, where `general` is behind: least {min(e.default_lead for e in found):+.2%}")
     print(f"Fallback share: mean {shares.mean():.3%}, most {shares.max():.2%}")
     print(f"Lines where it reaches 1%: {(shares >= 0.01).sum()}")
-    print(f"Lines whose margin is still 1%: {sum(each.margin >= TOLERANCE for each in found)}")
+    print(f"Lines over 1% behind beyond doubt: {sum(e.lead + e.margin < -TOLERANCE for e in found)}")
+    print(f"Median margin: {np.median([each.margin for each in found]):.1%}")
     print(f"Stalled runs: {sum(each.stalled_runs for each in found)}")
     print(f"The bound is a median {np.median([each.headroom for each in found]):.0%} above the rule")
